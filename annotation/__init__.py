@@ -1,0 +1,1 @@
+"""Asking people: studies, their raters and the site that serves them."""

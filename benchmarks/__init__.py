@@ -1,0 +1,1 @@
+"""What is measured: datasets, answers and the estimates made from them."""

@@ -1,0 +1,83 @@
+"""Plain SQL for the few paths where the ORM's own work would be most of the cost. Runs on both databases."""
+
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+from django.core.files import locks
+from django.db import connection
+
+T = TypeVar("T")
+CHUNK_ROWS = 1000  # one transaction's worth: a rater waits for at most this many rows
+PUBLISHED = "batch NOT IN (SELECT id FROM benchmarks_pendingimport)"
+
+_encode = msgspec.json.Encoder(order="sorted").encode
+
+
+def to_json(value: object) -> str:
+    return _encode(value).decode()
+
+
+def on_postgres() -> bool:
+    return connection.vendor == "postgresql"
+
+
+def query(sql: str, params: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, params)
+        return cursor.fetchall()
+
+
+def execute(sql: str, params: Sequence[Any] = ()) -> int:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, params)
+        return cursor.rowcount
+
+
+def stream(sql: str, params: Sequence[Any] = ()) -> Iterator[list[tuple[Any, ...]]]:
+    """A large result, a piece at a time."""
+    with connection.chunked_cursor() as cursor:
+        cursor.execute(sql, params)
+        while rows := cursor.fetchmany(5000):
+            yield rows
+
+
+def marks(values: Sequence[object]) -> str:
+    return ",".join(["%s"] * len(values))
+
+
+def insert_many(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    target = f"{table} ({','.join(columns)})"
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        if on_postgres():
+            with cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            cursor.executemany(f"INSERT INTO {target} VALUES ({marks(columns)})", rows)
+
+
+def chunked(values: Iterable[T], size: int = CHUNK_ROWS) -> Iterator[list[T]]:
+    iterator = iter(values)
+    while chunk := list(islice(iterator, size)):
+        yield chunk
+
+
+@contextmanager
+def exclusively(name: str) -> Iterator[None]:
+    """Wait for a lock shared by every process on this database. A process that dies lets go of it."""
+    if on_postgres():
+        key = zlib.crc32(name.encode())
+        query("SELECT pg_advisory_lock(%s)", [key])
+        try:
+            yield
+        finally:
+            query("SELECT pg_advisory_unlock(%s)", [key])
+    else:
+        with Path(f"{connection.settings_dict['NAME']}.{name}.lock").open("ab") as file:
+            locks.lock(file, locks.LOCK_EX)
+            yield

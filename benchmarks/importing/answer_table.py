@@ -1,0 +1,67 @@
+"""The plain answers table, which serves every kind and is also what `export` writes."""
+
+import json
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from benchmarks import limits
+from benchmarks.errors import UserError, quoted
+from benchmarks.importing.documents import DELIMITED, Document, Table
+from benchmarks.importing.records import Record, slug
+from benchmarks.rows import AnswerRow, Status, Who
+
+if TYPE_CHECKING:
+    from benchmarks.kind import Kind
+
+STATUSES: dict[str, str] = {
+    **{status.value: status.value for status in Status},
+    **{"": "", "ok": "", "error": "failed", "timeout": "timed_out", "truncated": "cut_off", "refusal": "refused"},
+}
+
+
+def read_answers(document: Document, kind: "Kind") -> Iterator[AnswerRow] | None:
+    table = document.table("item", "answer|correct")
+    return table and _rows(table, kind, escaped="budget" in table.columns and document.suffix in DELIMITED)
+
+
+def _rows(table: Table, kind: "Kind", escaped: bool) -> Iterator[AnswerRow]:
+    for record in table:
+        if escaped:  # an exported CSV guards against formulas with a leading apostrophe
+            record = Record({column: cell.removeprefix("'") for column, cell in record.items()})
+        verdict = record.verdict("correct")
+        reply = record.get("answer")
+        if not isinstance(reply, list | dict):
+            reply = record.text("answer") or (None if verdict is not None else "")
+        if "budget" in record and reply is not None:  # an export's `correct` is our own grade, not the file's
+            verdict = record.verdict("stored_correct")
+        status = STATUSES.get(slug(record.optional("status")))
+        if status is None:
+            raise UserError(f"`status` is {quoted(record['status'])}; use one of {', '.join(Status)}")
+        attempt = record.integer("attempt", 0, 1, limits.ATTEMPTS)
+        detail = record.get("detail") if isinstance(record.get("detail"), dict) else None
+        yield AnswerRow(
+            kind.key_of(record),
+            reply,
+            *source_of(record),
+            ask=slug(record.optional("ask")),
+            respondent=record.text("rater") or record.text("sample"),
+            attempt=attempt or 1,
+            status=status,
+            verdict=verdict,
+            budget=record.integer("budget", 0, 1, limits.ATTEMPTS),
+            cuttable=bool(attempt),
+            included=record.flag("included") is not False,
+            confidence=record.number("confidence", 0, 1),
+            confidence_before=record.number("confidence_before", 0, 1),
+            seconds=record.number("seconds"),
+            explanation=record.text("explanation"),
+            raw=record.text("raw"),
+            detail=detail or dict(json.loads(record.optional("detail") or "{}")),
+        )
+
+
+def source_of(record: Record) -> tuple[str, str]:
+    named = [(name, who.value) for who in Who if (name := record.optional(who))]
+    if len(named) > 1:
+        raise UserError("this row names both a model and people")
+    return named[0] if named else ("", Who.PEOPLE if record.text("rater") else "")

@@ -1,0 +1,186 @@
+"""A file that readers can look into, as JSON or as a table, whatever it was saved as."""
+
+import csv
+import gzip
+import io
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any, TextIO
+
+from benchmarks import limits
+from benchmarks.errors import UserError, some
+from benchmarks.importing.archives import open_workbook
+from benchmarks.importing.records import Record, as_text, slug
+
+DELIMITED, LINES = {".csv", ".tsv", ".txt"}, {".jsonl", ".ndjson"}
+SUFFIXES = {*DELIMITED, *LINES, ".json", ".xlsx", ".eval"}
+HEAD_ROWS = 30  # how far below the top a header may stand
+
+csv.field_size_limit(limits.RECORD_BYTES)
+Grid = Callable[[], Iterator[Sequence[Any]]]
+
+
+@dataclass
+class Table:
+    columns: list[str]
+    records: Iterable[Record]
+
+    def __iter__(self) -> Iterator[Record]:
+        return iter(self.records)
+
+
+@dataclass
+class Document:
+    path: Path
+    label: str  # the file as the user knows it
+    renames: Mapping[str, str] = field(default_factory=dict)  # their column name to ours
+    spot: str = ""  # where reading has got to, for messages
+
+    @property
+    def place(self) -> str:
+        return f"{self.label}, {self.spot}" if self.spot else self.label
+
+    @cached_property
+    def suffix(self) -> str:
+        return Path(self.path.name.lower().removesuffix(".gz")).suffix
+
+    def beside(self, name: str) -> "Document | None":
+        path = self.path.with_name(name)
+        return Document(path, str(Path(self.label).with_name(name))) if path.is_file() else None
+
+    @cached_property
+    def json(self) -> Any:
+        if self.suffix != ".json":
+            return None
+        with self._open() as file:
+            text = file.read(limits.WHOLE_FILE_BYTES + 1)
+        if len(text) > limits.WHOLE_FILE_BYTES:
+            raise UserError(f"a JSON file may hold {limits.WHOLE_FILE_BYTES // limits.MB} MB; save it as JSON Lines")
+        return json.loads(text)
+
+    def table(self, *required: str) -> Table | None:
+        """The first table that has these columns. `a|b` asks for either."""
+        for columns, records in self._candidates:
+            if all(any(option in columns for option in column.split("|")) for column in required):
+                return Table(columns, records())
+        return None
+
+    def headerless(self, fits: Callable[[Sequence[Any]], bool]) -> Iterator[Sequence[Any]] | None:
+        """The rows of a table without a header, if its first rows all fit."""
+        for grid, head in self._heads:
+            if (rows := [row for row in head if any(row)]) and all(map(fits, rows)):
+                return (row for row in grid() if any(row))
+        return None
+
+    def columns(self) -> list[str]:
+        """The likeliest header, for telling the user what was found."""
+        return [name for name in max((c for c, _ in self._candidates), key=lambda c: len(set(c)), default=[]) if name]
+
+    def _open(self) -> TextIO:
+        binary = gzip.GzipFile(self.path) if self.path.suffix.lower() == ".gz" else self.path.open("rb")
+        return io.TextIOWrapper(binary, encoding="utf-8-sig", newline="")
+
+    def _lines(self) -> Iterator[str]:
+        size = 0
+        with self._open() as file:
+            while line := file.readline(limits.RECORD_BYTES + 1):
+                size += len(line)
+                if len(line) > limits.RECORD_BYTES or size > limits.FILE_BYTES:
+                    raise UserError(
+                        f"a line may hold {limits.RECORD_BYTES // limits.MB} MB, "
+                        f"and a file {limits.FILE_BYTES // limits.MB:,} MB"
+                    )
+                if "\0" in line:
+                    raise UnicodeError
+                yield line
+
+    def _column(self, cell: Any) -> str:
+        name = slug(as_text(cell)[:200])
+        # A column that bears our name gives way to the one that the user chose for it.
+        return self.renames.get(name) or (f"their_{name}" if name in self.renames.values() else name)
+
+    @cached_property
+    def _candidates(self) -> list[tuple[list[str], Callable[[], Iterator[Record]]]]:
+        found: list[tuple[list[str], Callable[[], Iterator[Record]]]] = []
+        if self.suffix in LINES or self.suffix == ".json":
+            found.append((list({name: 1 for row in islice(self._objects(), HEAD_ROWS) for name in row}), self._objects))
+        for grid, head in self._heads:
+            for index, row in enumerate(head):
+                columns = [self._column(cell) for cell in row[: limits.COLUMNS]]
+                found.append((columns, lambda g=grid, i=index, c=columns: self._below(g, i, c)))  # type: ignore[misc]
+        self.spot = ""
+        return found
+
+    @cached_property
+    def _heads(self) -> list[tuple[Grid, list[Sequence[Any]]]]:
+        if self.suffix == ".xlsx":
+            sheets: list[Grid] = [self._sheet(name, rows) for name, rows in open_workbook(self.path)]
+            return [(sheet, list(islice(sheet(), HEAD_ROWS))) for sheet in sheets]
+        if self.suffix in DELIMITED:
+            lines = list(islice(self._lines(), 20 * HEAD_ROWS))
+            return [
+                (self._delimited(mark), list(islice(csv.reader(lines, delimiter=mark, skipinitialspace=True), HEAD_ROWS)))
+                for mark in ",;\t|"
+            ]
+        return []
+
+    def _sheet(self, name: str, rows: Callable[[], Iterator[Sequence[Any]]]) -> Grid:
+        def grid() -> Iterator[Sequence[Any]]:
+            for number, row in enumerate(rows(), 1):
+                self.spot = f"sheet {name!r}, row {number}"
+                yield row
+
+        return grid
+
+    def _delimited(self, mark: str) -> Grid:
+        def grid() -> Iterator[Sequence[Any]]:
+            reader = csv.reader(self._lines(), delimiter=mark, strict=True, skipinitialspace=True)
+            self.spot = "line 1"
+            for row in reader:
+                yield row
+                self.spot = f"line {reader.line_num + 1}"
+
+        return grid
+
+    def _below(self, grid: Grid, header_index: int, columns: list[str]) -> Iterator[Record]:
+        rows = islice(grid(), header_index, None)
+        header = next(rows)
+        if twice := {name for name in columns if name and columns.count(name) > 1}:
+            raise UserError(f"the header has the column {some(sorted(twice))} twice")
+        width = max(index for index, name in enumerate(columns) if name) + 1
+        for row in rows:
+            if row == header or not any(as_text(cell).strip() for cell in row):
+                continue
+            if len(row) < width or any(row[width:]):
+                raise UserError(
+                    f"this row has {len(row)} cells and the header {width}; "
+                    "a cell that holds the separator needs double quotes around it"
+                )
+            yield Record(zip(columns, row, strict=False))
+
+    def _objects(self) -> Iterator[Record]:
+        names: dict[str, str] = {}
+        for index, value in enumerate(self._json_values()):
+            if isinstance(value, dict):
+                if not names.keys() >= value.keys():
+                    names.update({key: self._column(key) for key in value})
+                yield Record(zip(map(names.__getitem__, value), value.values(), strict=True))
+            elif index == 0:
+                return
+            else:
+                raise UserError("expected a JSON object")
+
+    def _json_values(self) -> Iterator[Any]:
+        if self.suffix in LINES:
+            for number, line in enumerate(self._lines(), 1):
+                self.spot = f"line {number}"
+                if line.strip():
+                    yield json.loads(line)
+        elif isinstance(self.json, list):
+            for number, value in enumerate(self.json, 1):
+                self.spot = f"record {number}"
+                yield value

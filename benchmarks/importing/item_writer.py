@@ -1,0 +1,95 @@
+from collections.abc import Iterable, Sequence
+
+from django.db import transaction
+
+from benchmarks import items
+from benchmarks.db import insert_many, marks, query, to_json
+from benchmarks.errors import UserError
+from benchmarks.importing.summary import Summary
+from benchmarks.models import Item
+from benchmarks.rows import ItemRow
+
+
+class ItemWriter:
+    """Adds items to a pending import, passing over those that are already there."""
+
+    def __init__(self, dataset_id: int, batch: int, summary: Summary) -> None:
+        self.dataset_id, self.batch, self.summary = dataset_id, batch, summary
+        self.replacements: dict[int, ItemRow] = {}
+
+    def lookup(self, table: str, columns: str, by: str, values: Iterable[str], also: str = "") -> list[tuple]:
+        wanted = list({value for value in values if value})
+        sql = f"SELECT {columns} FROM benchmarks_{table} WHERE dataset_id = %s AND {by} IN ({marks(wanted)}) {also}"
+        return query(sql, [self.dataset_id, *wanted]) if wanted else []
+
+    def aliases(self, names: Iterable[str]) -> dict[str, str]:
+        return dict(self.lookup("alias", "name, key", "name", names))
+
+    def add(self, rows: Sequence[ItemRow]) -> None:
+        found = self.lookup("item", "key, ask, id, digest, batch", "key", (row.key for row in rows))
+        stored = {(key, ask): rest for key, ask, *rest in found}
+        merging = [row for row in rows if row.merge]
+        identities = (row.identity for row in merging)
+        twins = dict(self.lookup("item", "identity, key", "identity", identities, "AND identity > '' ORDER BY id DESC"))
+        aliases = self.aliases(row.key for row in merging)
+        new, new_aliases = [], []
+        for row in rows:
+            name, twin = (row.key, row.ask), twins.get(row.identity) if row.merge else None
+            if aliases.get(row.key, twin) != twin:
+                raise UserError(f"{row.place}: {row.key} is already the name of another item.")
+            if twin and twin != row.key and name not in stored:
+                if row.key not in aliases:
+                    aliases[row.key] = twin
+                    new_aliases.append((self.dataset_id, self.batch, row.key, twin))
+                    self.summary.remark("items that are the same as another, and share its answers", row.key)
+                continue
+            digest = row.digest()
+            if name not in stored:
+                stored[name] = [0, digest, self.batch]
+                twins.setdefault(row.identity, row.key)
+                self.summary.items[row.role] += 1
+                new.append(self._columns(row, digest))
+                continue
+            item_id, stored_digest, batch = stored[name]
+            if digest == stored_digest:
+                if batch != self.batch:
+                    self.summary.remark("items already stored")
+            elif batch == self.batch:
+                raise UserError(f"{row.place}: {row.key} comes twice in this import, with different content.")
+            else:
+                self._check_unused(item_id, row)
+                self.replacements[item_id] = row
+                self.summary.remark("unanswered items replaced by their new content", row.key)
+        if new or new_aliases:
+            with transaction.atomic():
+                insert_many("benchmarks_item", (*items.COLUMNS, "digest", "dataset_id", "batch"), new)
+                insert_many("benchmarks_alias", ("dataset_id", "batch", "name", "key"), new_aliases)
+
+    def publish(self) -> None:
+        for item_id, row in self.replacements.items():
+            self._check_unused(item_id, row)
+            Item.objects.filter(id=item_id).update(
+                content=row.content, solution=row.solution, parent=row.parent, identity=row.identity, digest=row.digest()
+            )
+
+    def _columns(self, row: ItemRow, digest: str) -> tuple:
+        return (
+            *(row.key, to_json(row.content), to_json(row.solution), row.ask, to_json(row.tags), str(row.role)),
+            *(row.parent, row.cluster, row.family, row.bundle, row.identity, digest, self.dataset_id, self.batch),
+        )
+
+    def _check_unused(self, item_id: int, row: ItemRow) -> None:
+        earlier = Item.with_pending.filter(dataset_id=self.dataset_id).exclude(batch=self.batch)
+        referring = (
+            relation.related_model._base_manager.filter(item_id=item_id)  # type: ignore[union-attr]
+            for relation in Item._meta.related_objects
+        )
+        if (
+            any(rows.exclude(batch=self.batch).exists() if hasattr(rows.model, "batch") else rows.exists() for rows in referring)
+            or earlier.filter(key=row.key).exclude(id=item_id).exists()
+            or (row.role == "subject" and earlier.filter(parent=row.key).exists())
+        ):
+            raise UserError(
+                f"{row.place}: {row.key} differs from the stored item of that name, which has answers or is in a "
+                "study. Nothing was changed. Import the new version under another dataset name."
+            )

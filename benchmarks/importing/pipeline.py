@@ -1,0 +1,176 @@
+"""An import: read everything, write it in short unpublished chunks, then publish it in one transaction."""
+
+import re
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+
+from django.db import transaction
+from msgspec import Struct
+
+from benchmarks.db import CHUNK_ROWS, chunked, exclusively, execute, marks, on_postgres, query
+from benchmarks.errors import UserError, counted, some
+from benchmarks.importing.answer_writer import AnswerWriter
+from benchmarks.importing.item_writer import ItemWriter
+from benchmarks.importing.reading import Files
+from benchmarks.importing.records import slug
+from benchmarks.importing.sources import Sources
+from benchmarks.importing.spool import Spool
+from benchmarks.importing.summary import OnProgress, Summary, quietly
+from benchmarks.kind import Kind
+from benchmarks.kinds import get_kind
+from benchmarks.models import Dataset, PendingImport
+from benchmarks.rows import AnswerRow, Credit, ItemRow, Remark, Row
+
+TABLES = ("answer", "respondent", "source", "alias", "item", "dataset")  # those that refer come first
+
+
+class Options(Struct, frozen=True):
+    model: str = ""
+    people: str = ""
+    columns: dict[str, str] = {}  # ours to theirs
+    attempts: int = 0
+    skip_unknown: bool = False
+    kind: str = ""
+    credit: str = ""
+    licence: str = ""
+    hidden: bool = False
+
+
+DEFAULTS = Options()
+
+
+def import_files(
+    name: str, paths: Sequence[Path], options: Options = DEFAULTS, progress: OnProgress = quietly, base: Path | None = None
+) -> Summary:
+    """Messages name files relative to `base`."""
+    with tempfile.TemporaryDirectory() as scratch:
+        files = Files(paths, {slug(theirs): slug(ours) for ours, theirs in options.columns.items()}, Path(scratch), base)
+        kind = choose_kind(name, files, options)
+        return import_rows(name, kind, files.rows(kind), options, progress)
+
+
+def choose_kind(name: str, files: Files, options: Options) -> Kind:
+    if options.kind:
+        return get_kind(options.kind)
+    if dataset := Dataset.objects.filter(name=name).first():
+        return dataset.kind
+    if kinds := files.kinds():
+        return kinds[0]
+    raise UserError(files.why_no_kind())
+
+
+def import_rows(
+    name: str, kind: Kind, rows: Iterable[Row], options: Options = DEFAULTS, progress: OnProgress = quietly
+) -> Summary:
+    if not re.fullmatch(r"\w[\w.+ -]{0,79}", name):
+        raise UserError(f"{name!r} cannot name a dataset. Use up to 80 letters, digits, spaces and . _ + -")
+    work = Import(name, kind, options, progress)
+    work.read(rows)
+    with exclusively("import"):
+        discard_pending()
+        try:
+            work.write()
+        except BaseException:
+            discard_pending()
+            raise
+    return work.summary
+
+
+class Import:
+    def __init__(self, name: str, kind: Kind, options: Options, progress: OnProgress) -> None:
+        self.kind, self.options, self.progress = kind, options, progress
+        self.summary = Summary(name, kind.title)
+        self.items, self.answers = Spool(ItemRow), Spool(AnswerRow)
+        self.sources = Sources(options.model, options.people, options.attempts)
+        self.credit = Credit("", "")
+
+    def read(self, rows: Iterable[Row]) -> None:
+        for count, row in enumerate(rows):
+            if isinstance(row, AnswerRow):
+                self.sources.note(row)
+                self.answers.add(row)
+            elif isinstance(row, ItemRow):
+                self.items.add(row)
+            elif isinstance(row, Remark):
+                self.summary.remark(*row)
+            else:
+                self.credit = row
+            if count % CHUNK_ROWS == 0:
+                self.progress("Reading", count, 0)
+
+    def write(self) -> None:
+        batch = PendingImport.objects.create().id
+        dataset, is_new = Dataset.with_pending.get_or_create(
+            name=self.summary.dataset,
+            defaults={"kind_name": self.kind.name, "batch": batch, "hidden": self.options.hidden},
+        )
+        if dataset.kind_name != self.kind.name:
+            raise UserError(f"{dataset.name} holds {dataset.kind.title}, not {self.kind.title}.")
+        item_writer = ItemWriter(dataset.id, batch, self.summary)
+        for index, chunk in enumerate(chunked(self.items.rows())):
+            self.progress("Storing items", index * CHUNK_ROWS, self.items.count)
+            item_writer.add(chunk)
+            self._update_statistics(index)
+        self.sources.create(dataset.id, batch)
+        answer_writer = AnswerWriter(self.kind, item_writer, self.sources)
+        # Twice, because an answer may be to an item that another answer gives rise to.
+        self._refuse(self._store(answer_writer, self._store(answer_writer, self.answers)))
+        if is_new and not self.summary.items:
+            raise UserError("There are no items in this import, so no dataset was made.")
+        with transaction.atomic():
+            item_writer.publish()
+            answer_writer.publish()
+            self.sources.publish(self.summary.answers)
+            dataset.credit = self.options.credit or dataset.credit or self.credit.text
+            dataset.licence = self.options.licence or dataset.licence or self.credit.licence
+            dataset.save(update_fields=["credit", "licence"])
+            dataset.touch()
+            PendingImport.objects.filter(id=batch).delete()
+
+    def _store(self, writer: AnswerWriter, answers: Spool[AnswerRow]) -> Spool[AnswerRow]:
+        unknown, done = Spool(AnswerRow), 0
+        for index, chunk in enumerate(whole_items(answers.rows(by_key=True))):
+            self.progress("Grading and storing answers", done, answers.count)
+            done += len(chunk)
+            for row in writer.add(chunk):
+                unknown.add(row)
+            self._update_statistics(index)
+        return unknown
+
+    def _refuse(self, unknown: Spool[AnswerRow]) -> None:
+        places: dict[str, str] = {}
+        for row in unknown.rows():
+            self.summary.remark("left out, answers to unknown items", row.key)
+            places.setdefault(row.key, row.place)
+        if places and not self.options.skip_unknown:
+            raise UserError(
+                f"{next(iter(places.values()))}: the dataset lacks {counted(len(places), 'item')} that these answers "
+                f"name: {some(places)}. Import the items first, or add --skip-unknown."
+            )
+
+    def _update_statistics(self, chunks_done: int) -> None:
+        # PostgreSQL takes a dataset that it has not sampled for a tiny one, and would scan it for every lookup.
+        if chunks_done in (3, 30, 300) and on_postgres():
+            execute("ANALYZE benchmarks_item, benchmarks_answer")
+
+
+def whole_items(rows: Iterable[AnswerRow]) -> Iterator[list[AnswerRow]]:
+    chunk: list[AnswerRow] = []
+    for _, group in groupby(rows, lambda row: row.key):
+        chunk += group
+        if len(chunk) >= CHUNK_ROWS:
+            yield chunk
+            chunk = []
+    if chunk:
+        yield chunk
+
+
+def discard_pending() -> None:
+    """Remove what a failed or killed import wrote. The caller holds the import lock."""
+    for batch in PendingImport.objects.all():
+        for table in TABLES:
+            for ids in chunked(row[0] for row in query(f"SELECT id FROM benchmarks_{table} WHERE batch = %s", [batch.id])):
+                execute(f"DELETE FROM benchmarks_{table} WHERE id IN ({marks(ids)})", ids)
+        batch.delete()

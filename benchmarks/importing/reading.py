@@ -1,0 +1,134 @@
+"""From paths to rows: finding the files, recognising each, and saying where one goes wrong."""
+
+import csv
+import json
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+
+from benchmarks.errors import UserError, some
+from benchmarks.importing.answer_table import read_answers
+from benchmarks.importing.archives import open_zip
+from benchmarks.importing.documents import SUFFIXES, Document
+from benchmarks.kind import Kind
+from benchmarks.kinds import get_kind, kind_names
+from benchmarks.rows import AnswerRow, ItemRow, Remark, Row
+
+
+@contextmanager
+def blaming(document: Document) -> Iterator[None]:
+    """Turn whatever a malformed file causes into one message that names the file and the place."""
+    try:
+        yield
+        return
+    except json.JSONDecodeError as error:
+        line = "" if document.spot else f"line {error.lineno}, "
+        cause = f"not valid JSON ({line}column {error.colno}: {error.msg.removesuffix(' at')})"
+    except UnicodeError:
+        document.spot, cause = "", "this is not UTF-8 text; save it as UTF-8 (in Excel, as \"CSV UTF-8\" or .xlsx)"
+    except RecursionError:
+        cause = "the JSON is nested too deeply"
+    except csv.Error as error:
+        cause = f"a quoted cell is malformed ({error})"
+    except KeyError as error:
+        cause = f"{error} is missing"
+    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+        cause = f"the file is damaged, or is not what its name says ({error})"
+    except OSError as error:
+        cause = error.strerror or str(error)
+    except (UserError, msgspec.ValidationError) as error:
+        cause = str(error).rstrip(".")
+    except (TypeError, ValueError, AttributeError, IndexError, OverflowError) as error:
+        cause = f"a value does not have the form that this format gives it ({error})"
+    raise UserError(f"{document.place}: {cause}.")
+
+
+class Files:
+    """The documents under some paths. A file that was named must be readable; one in a folder may be passed over."""
+
+    def __init__(self, paths: Sequence[Path], renames: Mapping[str, str], scratch: Path, base: Path | None) -> None:
+        self.renames = renames
+        self.found: list[tuple[Path, str, bool]] = []
+        for index, path in enumerate(paths):
+            label = path.relative_to(base) if base else path
+            if not path.exists():
+                raise UserError(f"{label}: there is no such file or folder.")
+            if path.suffix.lower() == ".zip" and path.is_file():
+                with blaming(Document(path, str(label))), open_zip(path) as archive:
+                    archive.extractall(path := scratch / str(index) / path.stem)
+            if path.is_dir():
+                inside = (file.relative_to(path) for file in sorted(path.rglob("*")) if file.is_file())
+                self.found += [
+                    (path / file, str(label / file), False)
+                    for file in inside
+                    if not any(part.startswith((".", "~$", "__MACOSX")) for part in file.parts)
+                ]
+            else:
+                self.found.append((path, str(label), True))
+
+    def documents(self) -> Iterator[tuple[Document, bool]]:
+        # Made afresh, so that only one file's parsed JSON is in memory at a time.
+        return ((Document(path, label, self.renames), named) for path, label, named in self.found)
+
+    def kinds(self) -> list[Kind]:
+        """The kinds that could have written these files."""
+        candidates: list[Kind] = []
+        for document, _ in self.documents():
+            with blaming(document):
+                fitting = [
+                    kind
+                    for kind in candidates or map(get_kind, kind_names())
+                    if any(reader(document) is not None for reader in kind.readers)
+                ]
+            if len(candidates := fitting or candidates) == 1:
+                break
+        return candidates
+
+    def rows(self, kind: Kind) -> Iterator[Row]:
+        recognised = False
+        for document, named in self.documents():
+            with blaming(document):
+                rows = recognise(document, kind)
+                if rows is None and named:
+                    raise UserError(why_unrecognised(document, kind))
+                if rows is None and document.suffix in SUFFIXES:
+                    yield Remark("left out, format not recognised", document.label)
+                recognised |= rows is not None
+                for row in rows or ():
+                    if isinstance(row, ItemRow | AnswerRow):
+                        row.place = document.place
+                    yield row
+        if not recognised:
+            raise UserError(f"None of the {len(self.found)} files there is in a format of {kind.title}.")
+
+    def why_no_kind(self) -> str:
+        for document, named in self.documents():
+            with blaming(document):
+                if document.table("item", "answer|correct"):
+                    return f"{document.label} holds answers, but the dataset has no items yet. Import its items first."
+                if named:
+                    raise UserError(why_unrecognised(document, None))
+        return "No file there holds items in a format that Evenfield reads."
+
+
+def recognise(document: Document, kind: Kind) -> Iterable[Row] | None:
+    found = (rows for reader in kind.readers if (rows := reader(document)) is not None)
+    return read_answers(document, kind) or next(found, None)
+
+
+def why_unrecognised(document: Document, kind: Kind | None) -> str:
+    if document.suffix not in SUFFIXES:
+        return f"Evenfield reads files that end in {', '.join(sorted(SUFFIXES))} or .zip"
+    for other in map(get_kind, kind_names()):
+        if kind and any(reader(document) is not None for reader in other.readers):
+            return f"this holds {other.title}, but the dataset holds {kind.title}"
+    if columns := document.columns():
+        return (
+            f"no known table has the columns {some(columns, 12)}. "
+            "Say which column is which with --column OURS=THEIRS, such as --column item=task_id"
+        )
+    return "the format is not recognised" if document.path.stat().st_size else "the file is empty"

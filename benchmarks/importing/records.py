@@ -1,0 +1,110 @@
+"""One row of a table, with its cells read the way people and programs really write them."""
+
+import json
+import math
+import re
+from collections.abc import Collection
+from functools import lru_cache
+from typing import Any
+
+from benchmarks.errors import UserError, quoted
+
+BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>"}
+TRUE = {"true", "t", "yes", "y", "1", "1.0", "correct", "pass", "passed"}
+FALSE = {"false", "f", "no", "n", "0", "0.0", "incorrect", "wrong", "fail", "failed"}
+
+
+@lru_cache(maxsize=4096)
+def slug(name: str) -> str:
+    """A column name or label without its letter case and separators."""
+    return re.sub(r"[\s_-]+", "_", name.strip("\ufeff \t\r\n\xa0").casefold())
+
+
+def as_text(value: Any) -> str:
+    match value:
+        case str():
+            return value
+        case None:
+            return ""
+        case float() if math.isnan(value):
+            return ""
+        case float() if value.is_integer():
+            return str(int(value))
+        case bool() | list() | dict():
+            return json.dumps(value, ensure_ascii=False)
+    return str(value)
+
+
+class Record(dict[str, Any]):
+    def text(self, column: str) -> str:
+        value = self.get(column, "")
+        return (value if type(value) is str else as_text(value)).strip()
+
+    def name(self, column: str) -> str:
+        if text := self.text(column):
+            return text
+        raise UserError(f"`{column}` is empty")
+
+    def optional(self, column: str) -> str:
+        """Text in a column where R's NA and the like can only mean "nothing"."""
+        if column not in self:
+            return ""
+        text = self.text(column)
+        return "" if text.casefold() in BLANKS else text
+
+    def number(self, column: str, low: float = 0, high: float = math.inf) -> float | None:
+        if not (text := self.optional(column)):
+            return None
+        if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
+            raise UserError(f"`{column}` is {quoted(text)}, whose comma could mark decimals or thousands; use a point")
+        try:
+            number = float(text.replace(",", ".").removesuffix("%")) / (100 if text.endswith("%") else 1)
+        except ValueError:
+            raise UserError(f"`{column}` is {quoted(text)}, which is not a number") from None
+        if not (low <= number <= high and math.isfinite(number)):
+            wanted = f"from {low:g} to {high:g}" if high < math.inf else f"{low:g} or more"
+            raise UserError(f"`{column}` is {quoted(text)}, but must be {wanted}")
+        return number
+
+    def integer(self, column: str, default: int, low: int = 0, high: float = math.inf) -> int:
+        number = self.number(column, low, high)
+        if number is not None and not number.is_integer():
+            raise UserError(f"`{column}` is {number:g}, which is not a whole number")
+        return default if number is None else int(number)
+
+    def flag(self, column: str) -> bool | None:
+        text = self.optional(column).casefold()
+        if text and text not in TRUE and text not in FALSE:
+            raise UserError(f"`{column}` is {quoted(self.text(column))}; write true or false")
+        return text in TRUE if text else None
+
+    def verdict(self, column: str) -> float | None:
+        text = self.optional(column).casefold()
+        return float(text in TRUE) if text in TRUE or text in FALSE else self.number(column, 0, 1)
+
+    def texts(self, column: str) -> list[str]:
+        """A JSON list, or else the cell as a list of one."""
+        value = self.get(column)
+        if not isinstance(value, list):
+            text = self.text(column)
+            value = as_list(text) if looks_like_list(text) else [text]
+        return [entry for entry in (as_text(entry).strip() for entry in value) if entry]
+
+    def tags(self, used: Collection[str]) -> dict[str, str]:
+        """The columns that have no other meaning. A spreadsheet's row numbers are not one of them."""
+        return {
+            column: text
+            for column in self
+            if column and column not in used and not column.startswith("unnamed:") and (text := self.text(column))
+        }
+
+
+def looks_like_list(text: str) -> bool:
+    return bool(re.match(r"""\[\s*(["'{\]]|[-\d.,\s]+\]$)""", text)) and text.endswith("]")
+
+
+def as_list(text: str) -> list[Any]:
+    try:
+        return json.loads(text)
+    except ValueError:
+        raise UserError(f"{quoted(text)} is not a JSON list, which puts each entry in double quotes") from None

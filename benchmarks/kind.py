@@ -1,0 +1,58 @@
+"""What a kind of task provides. Shared code calls these methods and never asks which kind it has."""
+
+from collections.abc import Callable, Iterable, Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from benchmarks.importing.documents import Document
+from benchmarks.importing.records import Record
+from benchmarks.rows import AnswerRow, Graded, ItemRow, Row
+
+if TYPE_CHECKING:
+    from benchmarks.reports.data import ReportData
+    from benchmarks.reports.estimates import Table
+
+Reader = Callable[[Document], Iterable[Row] | None]  # None: not this reader's format
+
+
+class Kind:
+    name: str
+    title: str
+    readers: Sequence[Reader] = ()
+    group_by = ""  # the tag that reports group by unless told otherwise
+    repeats = False  # whether one respondent may answer one item several times
+
+    def grade(self, item: ItemRow, reply: Any) -> Graded:
+        """Read and score a reply, a person's or a model's."""
+        raise NotImplementedError
+
+    def answers_to(self, item: ItemRow) -> str:
+        """The answers that can be read, for a message about one that cannot."""
+        return "see the manual"
+
+    def instructions(self, asks: Sequence[str]) -> str:
+        """What respondents are told, in Markdown."""
+        raise NotImplementedError
+
+    def key_of(self, record: Record) -> str:
+        """The item that a row of an answers table names."""
+        return record.name("item")
+
+    def name_columns(self, key: str) -> dict[str, Any]:
+        """The reverse of `key_of`."""
+        return {"item": key}
+
+    def ask_of(self, answer: AnswerRow, subject: ItemRow | None) -> str:
+        return answer.ask
+
+    def make_item(self, key: str, ask: str, subject: ItemRow | None) -> ItemRow | None:
+        """An item that is stored only once somebody is to answer it."""
+        return None
+
+    def follow_ups(self, item: ItemRow, source: str, value: Any) -> Iterable[Row]:
+        """The items that an answer gives rise to."""
+        return ()
+
+    def tables(self, data: "ReportData") -> Iterable["Table"]:
+        # Imported late: pandas would triple the start-up time of the server and of every command.
+        return import_module(f"benchmarks.kinds.{self.name}.tables").tables(data)

@@ -1,0 +1,13 @@
+"""Sizes past which input is refused. docs/limits.md states each of them."""
+
+MB = 1024 * 1024
+
+FILE_BYTES = 2048 * MB
+WHOLE_FILE_BYTES = 256 * MB  # formats that must be parsed in one piece: JSON, a workbook's sheets, an archive member
+ARCHIVE_BYTES = 2048 * MB
+ARCHIVE_MEMBERS = 200_000
+RECORD_BYTES = 4 * MB
+COLUMNS = 1000
+SHEET_CELLS = 50_000_000
+NAME_CHARACTERS = 300
+ATTEMPTS = 1000

@@ -1,0 +1,107 @@
+"""Items and answers as plain values: what readers yield, graders take and pages show."""
+
+import hashlib
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+
+from benchmarks.db import to_json
+
+
+class Role(StrEnum):
+    SCORED = "scored"
+    CHECK = "check"
+    PRACTICE = "practice"
+    SUBJECT = "subject"  # not put to raters itself: other items are made from it, or show it as their parent
+
+
+class Status(StrEnum):
+    ANSWERED = "answered"
+    GAVE_UP = "gave_up"
+    TIMED_OUT = "timed_out"
+    REFUSED = "refused"
+    CUT_OFF = "cut_off"
+    UNREADABLE = "unreadable"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+    FLAGGED = "flagged"
+    UNATTEMPTED = "unattempted"
+
+
+# These say nothing about the respondent's ability. Every other status but ANSWERED scores 0.
+MISSING = (Status.FAILED, Status.SKIPPED, Status.FLAGGED, Status.UNATTEMPTED)
+
+
+class Who(StrEnum):
+    PEOPLE = "people"
+    MODEL = "model"
+    ADJUDICATOR = "adjudicator"
+
+
+class ItemRow(Struct, array_like=True, gc=False):
+    key: str
+    content: dict[str, Any]
+    solution: dict[str, Any] = {}
+    ask: str = ""
+    tags: dict[str, str] = {}
+    role: str = Role.SCORED
+    parent: str = ""  # the key of the subject that is shown with this item
+    cluster: str = ""  # items that are not independent; empty: the key
+    family: str = ""  # one person sees at most one item of a family; empty: no such rule
+    bundle: str = ""  # items that one person is shown in a row; empty: none
+    identity: str = ""  # what makes it this item, whatever a file calls it
+    id: int = 0
+    merge: bool = False  # on import, become another name for a stored item of the same identity
+    place: str = ""
+
+    def digest(self) -> str:
+        return digest(self.content, self.solution, self.parent)
+
+
+class AnswerRow(Struct, array_like=True, gc=False):
+    key: str
+    reply: Any  # text or an already structured value; None where only a verdict was kept
+    source: str = ""
+    who: str = Who.MODEL
+    ask: str = ""
+    respondent: str = ""
+    attempt: int = 1
+    status: str = ""
+    verdict: float | None = None
+    budget: int = 0  # 0: the file does not say
+    cuttable: bool = True
+    included: bool = True
+    confidence: float | None = None
+    confidence_before: float | None = None
+    seconds: float | None = None
+    explanation: str = ""
+    raw: str = ""
+    detail: dict[str, Any] = {}
+    place: str = ""
+
+
+class Remark(NamedTuple):
+    """Something that the import's summary counts, with an example."""
+
+    text: str
+    example: str = ""
+
+
+class Credit(NamedTuple):
+    text: str
+    licence: str
+
+
+class Graded(NamedTuple):
+    value: Any
+    score: float | None = None
+    status: str = Status.ANSWERED
+    confidence: float | None = None
+
+
+Row = ItemRow | AnswerRow | Remark | Credit
+
+
+def digest(*parts: object) -> str:
+    return hashlib.blake2b(to_json(parts).encode(), digest_size=8).hexdigest()
