@@ -50,7 +50,7 @@ def marks(values: Sequence[object]) -> str:
     return ",".join(["%s"] * len(values))
 
 
-def insert_many(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+def insert_many(table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
     target = f"{table} ({','.join(columns)})"
     with connection.cursor() as cursor, connection.wrap_database_errors:
         if on_postgres():

@@ -29,7 +29,9 @@ def _fields(row: Sequence[Any]) -> tuple[Any, ...]:
 
 def load(item_id: int) -> InContext:
     [row] = query(WITH_PARENT, [item_id])
-    return InContext(*_fields(row), dataset_id=row[12], context=decode(row[13] or "{}"))
+    item = InContext(*_fields(row))
+    item.dataset_id, item.context = row[12], decode(row[13] or "{}")
+    return item
 
 
 def with_keys(dataset_id: int, keys: Sequence[str]) -> Iterator[ItemRow]:

@@ -20,6 +20,7 @@ class Kind:
     title: str
     readers: Sequence[Reader] = ()
     group_by = ""  # the tag that reports group by unless told otherwise
+    headline_tables: Sequence[str] = ()  # those that are shown again without exclusions
     repeats = False  # whether one respondent may answer one item several times
 
     def grade(self, item: ItemRow, reply: Any) -> Graded:

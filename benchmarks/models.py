@@ -74,7 +74,9 @@ class Item(Imported):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["dataset", "key", "ask"], name="item_name")]
-        indexes = [models.Index(fields=["dataset", "identity"], name="item_identity", condition=models.Q(identity__gt=""))]
+        indexes = [
+            models.Index(fields=["dataset", "identity"], name="item_identity", condition=models.Q(identity__gt=""))
+        ]
 
 
 class Alias(Imported):

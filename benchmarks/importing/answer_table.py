@@ -15,25 +15,29 @@ if TYPE_CHECKING:
 
 STATUSES: dict[str, str] = {
     **{status.value: status.value for status in Status},
-    **{"": "", "ok": "", "error": "failed", "timeout": "timed_out", "truncated": "cut_off", "refusal": "refused"},
+    "": "",
+    "ok": "",
+    "error": "failed",
+    "timeout": "timed_out",
+    "truncated": "cut_off",
+    "refusal": "refused",
 }
 
 
 def read_answers(document: Document, kind: "Kind") -> Iterator[AnswerRow] | None:
     table = document.table("item", "answer|correct")
-    return table and _rows(table, kind, escaped="budget" in table.columns and document.suffix in DELIMITED)
+    return _rows(table, kind) if table else None
 
 
-def _rows(table: Table, kind: "Kind", escaped: bool) -> Iterator[AnswerRow]:
+def _rows(table: Table, kind: "Kind") -> Iterator[AnswerRow]:
+    is_export = "stored_correct" in table.columns  # whose `correct` is our own grade, to be worked out again
     for record in table:
-        if escaped:  # an exported CSV guards against formulas with a leading apostrophe
+        if is_export and table.document.suffix in DELIMITED:  # take off the guard against formulas
             record = Record({column: cell.removeprefix("'") for column, cell in record.items()})
-        verdict = record.verdict("correct")
+        verdict = record.verdict("stored_correct" if is_export else "correct")
         reply = record.get("answer")
         if not isinstance(reply, list | dict):
             reply = record.text("answer") or (None if verdict is not None else "")
-        if "budget" in record and reply is not None:  # an export's `correct` is our own grade, not the file's
-            verdict = record.verdict("stored_correct")
         status = STATUSES.get(slug(record.optional("status")))
         if status is None:
             raise UserError(f"`status` is {quoted(record['status'])}; use one of {', '.join(Status)}")

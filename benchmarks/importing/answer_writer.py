@@ -12,7 +12,7 @@ from benchmarks.importing.item_writer import ItemWriter
 from benchmarks.importing.sources import Sources
 from benchmarks.kind import Kind
 from benchmarks.models import Answer
-from benchmarks.rows import MISSING, AnswerRow, Graded, ItemRow, Remark, Status, Who
+from benchmarks.rows import MISSING, AnswerRow, Graded, ItemRow, Remark, Row, Status, Who
 
 COLUMNS = (
     *("item_id", "source_id", "respondent_id", "trial", "attempt", "value", "status", "score", "raw", "verdict"),
@@ -46,7 +46,8 @@ class AnswerWriter:
         matched, unknown = self._match(rows)
         ledger = Ledger({item.id for _, item in matched}, self.item_writer.batch)
         self.sources.add_respondents(row for row, _ in matched)
-        new, follow_ups = [], []
+        new = []
+        follow_ups: list[Row] = []
         for row, item in matched:
             try:
                 graded = grade(self.kind, item, row)
@@ -54,7 +55,9 @@ class AnswerWriter:
                 value = None if graded.value is None else to_json(graded.value)
                 repeats = not row.respondent and (row.who == Who.PEOPLE or row.reply is None)
                 trial = ledger.enter(
-                    (item.id, source_id, respondent_id), row, (value, graded.status, graded.score),
+                    (item.id, source_id, respondent_id),
+                    row,
+                    (value, graded.status, graded.score),
                     repeats or (self.kind.repeats and bool(item.ask)),
                 )
             except UserError as error:
@@ -65,12 +68,18 @@ class AnswerWriter:
             self._tally(row, graded)
             if graded.value is not None:
                 follow_ups += self.kind.follow_ups(item, row.source, graded.value)
-            new.append((
-                *(item.id, source_id, respondent_id, trial, row.attempt, value, str(graded.status), graded.score),
-                *(_raw(row, graded, value), row.verdict, graded.confidence if row.confidence is None else row.confidence),
-                *(row.confidence_before, row.seconds, row.explanation, to_json(row.detail) if row.detail else None),
-                self.item_writer.batch,
-            ))
+            new.append(
+                (
+                    *(item.id, source_id, respondent_id, trial, row.attempt, value, str(graded.status), graded.score),
+                    *(
+                        _raw(row, graded, value),
+                        row.verdict,
+                        graded.confidence if row.confidence is None else row.confidence,
+                    ),
+                    *(row.confidence_before, row.seconds, row.explanation, to_json(row.detail) if row.detail else None),
+                    self.item_writer.batch,
+                )
+            )
         self.retried += ledger.retried
         for chunk in chunked(new):
             with transaction.atomic():
@@ -112,7 +121,10 @@ class AnswerWriter:
                 item.place = row.place
                 made.append(stored.setdefault((key, ask), item))
             if item.id in writer.replacements:
-                item.content, item.solution = writer.replacements[item.id].content, writer.replacements[item.id].solution
+                item.content, item.solution = (
+                    writer.replacements[item.id].content,
+                    writer.replacements[item.id].solution,
+                )
             matched.append((row, item))
         if made:
             writer.add(made)
@@ -140,7 +152,8 @@ class Ledger:
         for chunk in chunked(item_ids):
             for *chain_ids, trial, attempt, value, status, score, answer_id, stored_batch in query(
                 f"SELECT {','.join(COLUMNS[:8])}, id, batch FROM benchmarks_answer "
-                f"WHERE item_id IN ({marks(chunk)}) AND NOT superseded", chunk,
+                f"WHERE item_id IN ({marks(chunk)}) AND NOT superseded",
+                chunk,
             ):
                 chain, outcome = tuple(chain_ids), (value and to_json(decode(value)), status, score)
                 self.first[chain, attempt] = outcome

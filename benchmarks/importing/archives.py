@@ -24,9 +24,9 @@ def open_workbook(path: Path) -> Iterator[tuple[str, Callable[[], Iterator[Seque
 
     open_zip(path, limits.WHOLE_FILE_BYTES).close()
     try:
-        workbook = CalamineWorkbook.from_path(path, load_merged_cells=False)
+        workbook = CalamineWorkbook.from_path(path)
         for name in workbook.sheet_names:
-            if (sheet := workbook.get_sheet_by_name(name)).start:
+            if (sheet := workbook.get_sheet_by_name(name, load_merged_cells=False)).start:
                 yield name, sheet.iter_rows
     except CalamineError as error:
         raise UserError(f"this is not a readable workbook ({error})") from None

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, TextIO, TypeVar
 
 from benchmarks import limits
 from benchmarks.errors import UserError, some
@@ -21,11 +21,13 @@ SUFFIXES = {*DELIMITED, *LINES, ".json", ".xlsx", ".eval"}
 HEAD_ROWS = 30  # how far below the top a header may stand
 
 csv.field_size_limit(limits.RECORD_BYTES)
+T = TypeVar("T")
 Grid = Callable[[], Iterator[Sequence[Any]]]
 
 
 @dataclass
 class Table:
+    document: "Document"
     columns: list[str]
     records: Iterable[Record]
 
@@ -66,7 +68,7 @@ class Document:
         """The first table that has these columns. `a|b` asks for either."""
         for columns, records in self._candidates:
             if all(any(option in columns for option in column.split("|")) for column in required):
-                return Table(columns, records())
+                return Table(self, columns, records())
         return None
 
     def headerless(self, fits: Callable[[Sequence[Any]], bool]) -> Iterator[Sequence[Any]] | None:
@@ -123,7 +125,10 @@ class Document:
         if self.suffix in DELIMITED:
             lines = list(islice(self._lines(), 20 * HEAD_ROWS))
             return [
-                (self._delimited(mark), list(islice(csv.reader(lines, delimiter=mark, skipinitialspace=True), HEAD_ROWS)))
+                (
+                    self._delimited(mark),
+                    list(islice(csv.reader(lines, delimiter=mark, skipinitialspace=True), HEAD_ROWS)),
+                )
                 for mark in ",;\t|"
             ]
         return []
@@ -184,3 +189,8 @@ class Document:
             for number, value in enumerate(self.json, 1):
                 self.spot = f"record {number}"
                 yield value
+
+
+def reads_table(*required: str) -> Callable[[Callable[[Table], T]], Callable[[Document], T | None]]:
+    """Makes a reader of a function that takes a table with these columns."""
+    return lambda read: lambda document: read(table) if (table := document.table(*required)) else None

@@ -69,7 +69,11 @@ class ItemWriter:
         for item_id, row in self.replacements.items():
             self._check_unused(item_id, row)
             Item.objects.filter(id=item_id).update(
-                content=row.content, solution=row.solution, parent=row.parent, identity=row.identity, digest=row.digest()
+                content=row.content,
+                solution=row.solution,
+                parent=row.parent,
+                identity=row.identity,
+                digest=row.digest(),
             )
 
     def _columns(self, row: ItemRow, digest: str) -> tuple:
@@ -81,11 +85,13 @@ class ItemWriter:
     def _check_unused(self, item_id: int, row: ItemRow) -> None:
         earlier = Item.with_pending.filter(dataset_id=self.dataset_id).exclude(batch=self.batch)
         referring = (
-            relation.related_model._base_manager.filter(item_id=item_id)  # type: ignore[union-attr]
-            for relation in Item._meta.related_objects
+            relation.related_model._base_manager.filter(item_id=item_id) for relation in Item._meta.related_objects
         )
         if (
-            any(rows.exclude(batch=self.batch).exists() if hasattr(rows.model, "batch") else rows.exists() for rows in referring)
+            any(
+                rows.exclude(batch=self.batch).exists() if hasattr(rows.model, "batch") else rows.exists()
+                for rows in referring
+            )
             or earlier.filter(key=row.key).exclude(id=item_id).exists()
             or (row.role == "subject" and earlier.filter(parent=row.key).exists())
         ):

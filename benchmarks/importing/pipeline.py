@@ -42,11 +42,17 @@ DEFAULTS = Options()
 
 
 def import_files(
-    name: str, paths: Sequence[Path], options: Options = DEFAULTS, progress: OnProgress = quietly, base: Path | None = None
+    name: str,
+    paths: Sequence[Path],
+    options: Options = DEFAULTS,
+    progress: OnProgress = quietly,
+    base: Path | None = None,
 ) -> Summary:
     """Messages name files relative to `base`."""
     with tempfile.TemporaryDirectory() as scratch:
-        files = Files(paths, {slug(theirs): slug(ours) for ours, theirs in options.columns.items()}, Path(scratch), base)
+        files = Files(
+            paths, {slug(theirs): slug(ours) for ours, theirs in options.columns.items()}, Path(scratch), base
+        )
         kind = choose_kind(name, files, options)
         return import_rows(name, kind, files.rows(kind), options, progress)
 
@@ -171,6 +177,8 @@ def discard_pending() -> None:
     """Remove what a failed or killed import wrote. The caller holds the import lock."""
     for batch in PendingImport.objects.all():
         for table in TABLES:
-            for ids in chunked(row[0] for row in query(f"SELECT id FROM benchmarks_{table} WHERE batch = %s", [batch.id])):
+            for ids in chunked(
+                row[0] for row in query(f"SELECT id FROM benchmarks_{table} WHERE batch = %s", [batch.id])
+            ):
                 execute(f"DELETE FROM benchmarks_{table} WHERE id IN ({marks(ids)})", ids)
         batch.delete()

@@ -29,7 +29,7 @@ def blaming(document: Document) -> Iterator[None]:
         line = "" if document.spot else f"line {error.lineno}, "
         cause = f"not valid JSON ({line}column {error.colno}: {error.msg.removesuffix(' at')})"
     except UnicodeError:
-        document.spot, cause = "", "this is not UTF-8 text; save it as UTF-8 (in Excel, as \"CSV UTF-8\" or .xlsx)"
+        document.spot, cause = "", 'this is not UTF-8 text; save it as UTF-8 (in Excel, as "CSV UTF-8" or .xlsx)'
     except RecursionError:
         cause = "the JSON is nested too deeply"
     except csv.Error as error:

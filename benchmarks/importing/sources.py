@@ -33,6 +33,8 @@ class Sources:
         if not row.source:
             if self.default[0]:
                 row.source, row.who = self.default
+            elif row.likely_source:
+                row.source = row.likely_source
             elif row.who == Who.PEOPLE:
                 row.source = "people"
             else:
@@ -84,7 +86,9 @@ class Sources:
             source = self.stored[name]
             if name not in gained and source.batch == self.batch:
                 source.delete()
-            elif name in gained or (self.attempts and not seen.stated_budget):
-                source.attempts = seen.stated_budget or self.attempts or max(seen.most_attempts, source.attempts)
+            elif name in gained or self.attempts:
+                # Verdicts that were taken at a stated budget cannot be given another.
+                chosen = self.attempts if seen.cuttable or not seen.stated_budget else 0
+                source.attempts = chosen or seen.stated_budget or max(seen.most_attempts, source.attempts)
                 source.cuttable = source.attempts == 1 or (source.cuttable and seen.cuttable)
                 source.save(update_fields=["attempts", "cuttable"])

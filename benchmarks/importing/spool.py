@@ -15,7 +15,7 @@ class Spool(Generic[R]):
     """Rows held in a temporary file between reading and storing, so that memory does not grow with the import."""
 
     def __init__(self, row_type: type[R]) -> None:
-        self._decode = msgspec.json.Decoder(row_type).decode
+        self._decoder: msgspec.json.Decoder[R] = msgspec.json.Decoder(row_type)
         self._pending: list[tuple[str, bytes]] = []
         self._file = sqlite3.connect("")
         self._file.execute("CREATE TABLE spool (key TEXT, row BLOB)")
@@ -40,7 +40,7 @@ class Spool(Generic[R]):
     def rows(self, by_key: bool = False) -> Iterator[R]:
         self._flush()
         for (encoded,) in self._file.execute(f"SELECT row FROM spool ORDER BY {'key, ' * by_key}rowid"):
-            yield self._decode(encoded)
+            yield self._decoder.decode(encoded)
         self._file.close()
 
     def _flush(self) -> None:

@@ -1,0 +1,45 @@
+"""Grid puzzles in the style of ARC and ConceptARC. An item is one test input of a task."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from benchmarks.importing.records import Record
+from benchmarks.kind import Kind
+from benchmarks.kinds.arc import readers
+from benchmarks.kinds.arc.grids import read_grid
+from benchmarks.rows import Graded, ItemRow, Status
+
+INSTRUCTIONS = """\
+Each puzzle shows a few **examples**. In each, a hidden rule turns the input grid into the output grid.
+
+Work out the rule, and apply it to the **test input** to make its output. An answer is right only if it has the right \
+height and width, and every cell has the right colour.
+"""
+
+
+class Arc(Kind):
+    name = "arc"
+    title = "grid puzzles"
+    readers = readers.READERS
+    group_by = "concept"
+    headline_tables = ("accuracy", "gap")
+
+    def grade(self, item: ItemRow, reply: Any) -> Graded:
+        grid = read_grid(reply)
+        return Graded(grid, float(grid == item.solution["output"])) if grid else Graded(None, 0.0, Status.UNREADABLE)
+
+    def answers_to(self, item: ItemRow) -> str:
+        return "a grid of up to 30 by 30 digits"
+
+    def instructions(self, asks: Sequence[str]) -> str:
+        return INSTRUCTIONS
+
+    def key_of(self, record: Record) -> str:
+        return readers.item_key(record.name("item").removesuffix(".json"), record.integer("test", 0))
+
+    def name_columns(self, key: str) -> dict[str, Any]:
+        task, _, test = key.rpartition("/")
+        return {"item": task, "test": int(test or 0)}
+
+
+KIND = Arc()

@@ -1,0 +1,59 @@
+"""Finding the grid in a reply."""
+
+import re
+from typing import Any
+
+Grid = list[list[int]]
+MOST_CELLS_A_SIDE = 30
+DIGITS = {written: digit for digit in range(10) for written in (digit, str(digit))}
+
+# Possessive quantifiers keep the search linear in the length of the reply.
+_ROW = r"\[[\d\s,\"'.-]*+\]"
+BRACKETED = re.compile(rf"\[\s*+(?:{_ROW}[\s,]*+)++\]")
+JOINED = re.compile(r"(?<![\w|;])\|?\d[\d ,]*+(?:[|;] ?\d[\d ,]*+)++\|?(?!\w)|\|\d++\|")
+ROW_LINE = re.compile(r"(?:row ?\d++ ?:)?[\s\[(|`*]*+(\d[\d \t,|]*+)[\s\])|,;`*]*+", re.IGNORECASE)
+LABELLED_ROW = re.compile(r"(?:output|answer)[\w *]{0,20}:[ *`]*+(\d[\d ,]*+)[ *`.]*+$", re.IGNORECASE)
+
+
+def as_grid(value: Any) -> Grid | None:
+    """The value as a rectangle of digits within the size limit, if it is one."""
+    if not isinstance(value, list) or not 0 < len(value) <= MOST_CELLS_A_SIDE:
+        return None
+    if not all(isinstance(row, list) and 0 < len(row) == len(value[0]) <= MOST_CELLS_A_SIDE for row in value):
+        return None
+    try:
+        return [[DIGITS[cell] for cell in row] for row in value]
+    except (KeyError, TypeError):
+        return None
+
+
+def read_grid(reply: Any) -> Grid | None:
+    """The last grid of a reply. If that one is malformed there is none: an earlier one is usually the input."""
+    if isinstance(reply, dict):
+        return read_grid(reply.get("output") or reply.get("answer") or reply.get("grid"))
+    if not isinstance(reply, str):
+        return as_grid(reply)
+    # (where it ends, how explicit its form is, its rows)
+    found = [(m.end(), 2, re.findall(r"\[([^\[\]]*)\]", m[0])) for m in BRACKETED.finditer(reply)]
+    start, block_end = 0, -1
+    block: list[str] = []
+    for line in reply.splitlines(keepends=True):
+        end = start + len(line.rstrip(" \t\r\n,;`*"))
+        row = ROW_LINE.fullmatch(line.strip())
+        joined = list(JOINED.finditer(line))
+        is_table_row = row and re.fullmatch(r"[\s|]*+(?:\d *+\| *+)++\d?\s*+", line) and " " in line.strip()
+        if joined and not is_table_row:
+            found.append((start + joined[-1].end(), 1, re.split(r"[|;]", joined[-1][0].strip("|"))))
+        elif row := row or LABELLED_ROW.search(line.rstrip()[-200:]):
+            if block_end != start or row.re is LABELLED_ROW:
+                block = []
+            block.append(row[1])
+            block_end = start + len(line)
+            found.append((end, 0, block))
+        start += len(line)
+    return as_grid([_cells(row) for row in max(found, key=lambda grid: grid[:2])[2]]) if found else None
+
+
+def _cells(row: str) -> list[str]:
+    cells = re.findall(r"[^\s,|\"']+", row)
+    return list(cells[0]) if len(cells) == 1 else cells

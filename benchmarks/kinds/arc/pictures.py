@@ -1,0 +1,51 @@
+"""Grids as PNG pictures, for the item page and for papers."""
+
+import io
+from collections.abc import Sequence
+
+from PIL import Image, ImageDraw, ImageFont
+
+from benchmarks.kinds.arc.grids import Grid
+
+COLOURS = ("#000000", "#0074d9", "#ff4136", "#2ecc40", "#ffdc00", "#aaaaaa", "#f012be", "#ff851b", "#7fdbff", "#870c25")
+CELL, MARGIN = 32, 28
+
+
+def draw_grid(grid: Grid, solution: Grid | None = None) -> Image.Image:
+    """Cells that differ from a solution of the same size are crossed."""
+    image = Image.new("RGB", (len(grid[0]) * CELL + 2, len(grid) * CELL + 2), "#555555")
+    pen = ImageDraw.Draw(image)
+    comparable = solution and (len(solution), len(solution[0])) == (len(grid), len(grid[0]))
+    for row, cells in enumerate(grid):
+        for column, colour in enumerate(cells):
+            x, y = column * CELL + 2, row * CELL + 2
+            pen.rectangle((x, y, x + CELL - 3, y + CELL - 3), COLOURS[colour])
+            if solution and comparable and colour != solution[row][column]:
+                near, far = 7, CELL - 10
+                for ink, width in (("black", 7), ("white", 3)):
+                    pen.line((x + near, y + near, x + far, y + far), ink, width)
+                    pen.line((x + near, y + far, x + far, y + near), ink, width)
+    return image
+
+
+def draw_task(pairs: Sequence[tuple[str, Grid, Grid]]) -> Image.Image:
+    """A column for each labelled pair, with its input above its output."""
+    columns = [(label, draw_grid(top), draw_grid(bottom)) for label, top, bottom in pairs]
+    widths = [max(top.width, bottom.width, 150) for _, top, bottom in columns]
+    second_row = 2 * MARGIN + max(top.height for _, top, _ in columns) + 2 * MARGIN
+    height = second_row + max(bottom.height for _, _, bottom in columns) + MARGIN
+    image = Image.new("RGB", (sum(widths) + MARGIN * (len(columns) + 1), height), "white")
+    pen, font, x = ImageDraw.Draw(image), ImageFont.load_default(22), MARGIN
+    for (label, top, bottom), width in zip(columns, widths, strict=True):
+        middle, tip = x + width // 2, second_row - 12
+        pen.text((middle, MARGIN), label, "#1c2024", font, "mm")
+        image.paste(top, (middle - top.width // 2, 2 * MARGIN))
+        pen.polygon([(middle - 12, tip - 22), (middle + 12, tip - 22), (middle, tip)], "#858c93")
+        image.paste(bottom, (middle - bottom.width // 2, second_row))
+        x += width + MARGIN
+    return image
+
+
+def as_png(image: Image.Image) -> bytes:
+    image.save(file := io.BytesIO(), "PNG")
+    return file.getvalue()

@@ -1,0 +1,81 @@
+"""The one shape that every analysis returns. Light to import: the web process holds these."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, Literal, NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from benchmarks.errors import UserError
+
+COLUMNS = (
+    *("table", "ask", "group", "source", "versus", "attempts", "metric"),
+    *("value", "se", "low", "high", "p", "items", "raters", "answers", "note"),
+)
+ALL = "all"
+
+
+class Options(Struct, frozen=True):
+    by: str = ""  # a tag; empty for the kind's usual one, "none" for no groups
+    attempts: Annotated[int, msgspec.Meta(ge=0, le=1000)] = 0  # 0: each source at its own budget
+
+    @staticmethod
+    def parse(fields: Mapping[str, Any]) -> "Options":
+        try:
+            return msgspec.convert({name: value for name, value in fields.items() if value}, Options, strict=False)
+        except msgspec.ValidationError as error:
+            raise UserError(f"That is not a report that can be made: {error}.") from None
+
+
+class Metric(NamedTuple):
+    name: str
+    label: str
+    style: Literal["percent", "points", "count", "decimal", "whole"] = "percent"
+
+
+class Estimate(Struct):
+    metric: Metric
+    value: float = math.nan
+    se: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+    p: float = math.nan
+    note: str = ""
+    source: str = ""
+    versus: str = ""
+    group: str = ALL
+    attempts: int | None = None
+    items: int | None = None
+    raters: int | None = None
+    answers: int | None = None
+
+
+class Table(Struct):
+    name: str
+    title: str
+    rows: list[Estimate]
+    about: str = ""
+    ask: str = ""
+    down: tuple[str, ...] = ("source",)  # the fields of an estimate that label a row of the printed table
+    across: tuple[str, ...] = ("metric",)
+    plot: str = ""  # a function in plots.py
+
+
+class Report(Struct):
+    dataset: str
+    credit: str
+    by: str
+    tags: list[str]
+    tables: list[Table]
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        for table in self.tables:
+            fixed = {"table": table.name, "ask": table.ask}
+            for row in table.rows:
+                record: dict[str, Any] = {
+                    column: fixed[column] if column in fixed else getattr(row, column) for column in COLUMNS
+                }
+                for column in ("value", "se", "low", "high", "p"):
+                    record[column] = float(record[column]) if math.isfinite(record[column]) else None
+                yield record | {"metric": row.metric.name}

@@ -1,0 +1,1 @@
+"""Functions on arrays. Groups (items, clusters, raters) are given as non-negative integers."""

@@ -1,0 +1,125 @@
+"""95% intervals that generalise to new items and new people. docs/methods.md gives the formulas."""
+
+from collections.abc import Callable
+from math import nan, sqrt
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import stdtr, stdtrit
+
+Array = NDArray[Any]
+
+
+class Interval(NamedTuple):
+    """NaN stands for undefined, and `note` then says why."""
+
+    value: float = nan
+    se: float = nan
+    low: float = nan
+    high: float = nan
+    p: float = nan
+    note: str = ""
+
+
+NO_ANSWERS = Interval(note="no answers")
+ONE_CLUSTER = "no interval: all items are in one cluster"
+ONE_RATER = "one rater, so the interval holds for that person only"
+
+
+def dense(groups: Array) -> Array:
+    """The same grouping, numbered from 0 without gaps."""
+    if len(groups) and groups.max() < 20 * len(groups):
+        return (np.cumsum(np.bincount(groups) > 0) - 1)[groups]
+    return np.unique(groups, return_inverse=True)[1]
+
+
+def clustered_variance(one_way: Callable[[Array], Any], cluster: Array, rater: Array | None) -> tuple[Any, Any]:
+    """Variance and degrees of freedom. `one_way` sums the squared influence of each of the groups it is given."""
+
+    def part(groups: Array) -> tuple[Any, int]:
+        count = int(groups.max()) + 1
+        return one_way(groups) * count / (count - 1), count - 1
+
+    cluster = dense(cluster)
+    by_cluster, cluster_df = part(cluster)
+    if rater is None or (rater := dense(rater)).max() == 0:
+        return by_cluster, cluster_df
+    by_rater, rater_df = part(rater)
+    by_cell, _ = part(dense(rater * (cluster_df + 1) + cluster))
+    variance = np.maximum(by_rater + by_cluster - by_cell, np.maximum(by_rater, by_cluster))
+    df = variance**2 / np.maximum(by_rater**2 / rater_df + by_cluster**2 / cluster_df, 1e-300)
+    return variance, np.clip(df, min(rater_df, cluster_df), max(rater_df, cluster_df))
+
+
+def from_influence(
+    value: float, influence: Array, cluster: Array, rater: Array | None = None
+) -> tuple[Interval, float]:
+    """A t interval, and its t, for an estimate whose error is the sum of `influence`."""
+    if cluster.min() == cluster.max():
+        return Interval(value, note=ONE_CLUSTER), nan
+    variance, df = clustered_variance(lambda groups: (np.bincount(groups, influence) ** 2).sum(), cluster, rater)
+    se, t = (sqrt(variance) if variance > 1e-24 else 0.0), float(stdtrit(df, 0.975))
+    p = float(2 * stdtr(df, -abs(value) / se)) if se else nan
+    note = ONE_RATER if rater is not None and rater.min() == rater.max() else ""
+    return Interval(value, se, value - t * se, value + t * se, p, note), t
+
+
+def item_weights(item: Array) -> Array:
+    """Weights that sum to 1 and give every item the same say, however many answers it has."""
+    item = dense(item)
+    counts = np.bincount(item)
+    return 1 / (counts[item] * len(counts))
+
+
+def _mean(values: Array, item: Array, cluster: Array, rater: Array | None) -> tuple[Interval, float]:
+    if not len(values):
+        return NO_ANSWERS, nan
+    weights = item_weights(item)
+    value = float(np.mean(np.bincount(item := dense(item), values) / np.bincount(item)))
+    return from_influence(value, weights * (values - value), cluster, rater)
+
+
+def mean(values: Array, item: Array, cluster: Array, rater: Array | None = None) -> Interval:
+    """The mean over items of each item's mean. `p` tests it against 0."""
+    interval, _ = _mean(values, item, cluster, rater)
+    return Interval(interval.value, note="no interval: the values do not vary") if interval.se == 0 else interval
+
+
+def proportion(scores: Array, item: Array, cluster: Array, rater: Array | None = None) -> Interval:
+    """As `mean`, for scores from 0 to 1: Wilson's interval on the effective sample size."""
+    interval, t = _mean(scores, item, cluster, rater)
+    if np.isnan(t):
+        return interval
+    share = interval.value
+    # Without any variation nothing shows how alike the answers to one item are, so each item counts once.
+    size = share * (1 - share) / interval.se**2 if interval.se else len(np.unique(item))
+    low, high = wilson(share, min(size, len(scores)), t)
+    return interval._replace(low=low, high=high, p=nan)
+
+
+def difference(differences: Array, item: Array, cluster: Array, rater: Array | None = None) -> Interval:
+    """As `mean`, for paired differences between two scores from 0 to 1."""
+    interval, t = _mean(differences, item, cluster, rater)
+    if np.isnan(t):
+        return interval
+    if interval.se == 0:
+        # No item differed from the rest; Wilson's bound says how many still might.
+        unseen = wilson(0, len(np.unique(item)), t)[1]
+        reach = unseen * (1 + abs(interval.value))
+        interval = interval._replace(low=interval.value - reach, high=interval.value + reach)
+    return interval._replace(low=max(interval.low, -1), high=min(interval.high, 1))
+
+
+def wilson(share: float, size: float, t: float) -> tuple[float, float]:
+    centre = (share + t * t / (2 * size)) / (1 + t * t / size)
+    half = t * sqrt(max(share * (1 - share), 0) / size + (t / size) ** 2 / 4) / (1 + t * t / size)
+    return (max(centre - half, 0) if share > 0 else 0.0), (min(centre + half, 1) if share < 1 else 1.0)
+
+
+def holm(p_values: Array) -> Array:
+    """Holm's adjustment. NaN marks a test that was not made."""
+    adjusted = np.full(len(p_values), nan)
+    order = np.argsort(p_values)[: np.isfinite(p_values).sum()]
+    adjusted[order] = np.minimum(np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)), 1)
+    return adjusted

@@ -1,0 +1,60 @@
+import csv
+import io
+import json
+import shutil
+import subprocess
+
+import openpyxl
+import pytest
+
+from benchmarks.reports.formats import FORMATS
+from tests.support.datasets import load, write_puzzles, write_table
+
+HOSTILE = r"=cmd|' /C'!A0 <script>x</script> \input{x} 50% $a_b^ & #~ [中文] 🙂 é"
+
+
+@pytest.fixture
+def download(researcher, tmp_path):
+    rows = [{"item": f"Hidden{n}", "answer": f"00{n % 3}0|00{n}0", "explanation": HOSTILE} for n in range(6)]
+    rows = [row | who for row in rows for who in ({"model": HOSTILE}, {"people": "[p]", "rater": row["item"]})]
+    load("d", write_puzzles(tmp_path / "p"), write_table(tmp_path / "a.csv", rows))
+    return lambda name: researcher.get(f"/datasets/d/{name}").getvalue()
+
+
+def test_the_page_offers_every_format(download):
+    page = download("").decode()
+    assert "<script>x" not in page and "&lt;script&gt;x" in page
+    for name in [
+        *(f"report.{suffix}" for suffix in FORMATS),
+        "answers.csv",
+        "answers.jsonl",
+        "answers.xlsx",
+        "plot-0.png",
+    ]:
+        assert name in page
+        assert len(download(name)) > 500
+    assert b"<script>x" not in download("report.html")
+    assert rb"\<script>" in download("report.md")
+
+
+def test_the_api_serves_the_same_estimates(download, researcher):
+    records = researcher.get("/api/datasets/d/report/").json()
+    assert records == json.loads(download("report.json"))
+    header = download("report.csv").decode("utf-8-sig").splitlines()[0]
+    assert header == "table,ask,group,source,versus,attempts,metric,value,se,low,high,p,items,raters,answers,note"
+    assert researcher.get("/api/datasets/d/report/?attempts=x").status_code == 400
+
+
+@pytest.mark.parametrize("name", ["report", "answers"])
+def test_text_never_becomes_a_formula(download, name):
+    cells = [cell for row in csv.reader(io.StringIO(download(f"{name}.csv").decode())) for cell in row]
+    assert f"'{HOSTILE}" in cells and HOSTILE not in cells
+    workbook = openpyxl.load_workbook(io.BytesIO(download(f"{name}.xlsx")))
+    assert {cell.data_type for sheet in workbook for row in sheet for cell in row if cell.value == HOSTILE} == {"s"}
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_the_latex_compiles_as_it_is(download, tmp_path):
+    (tmp_path / "r.tex").write_bytes(download("report.tex"))
+    done = subprocess.run(["pdflatex", "-interaction=nonstopmode", "r.tex"], cwd=tmp_path, capture_output=True)
+    assert done.returncode == 0, done.stdout[-2000:]
