@@ -1,6 +1,10 @@
 from collections.abc import Callable
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.utils.deprecation import MiddlewareMixin
+
+from benchmarks.errors import UserError
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -20,3 +24,12 @@ def protect(view: View) -> View:
         return response
 
     return protected
+
+
+class ShowUserErrors(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, UserError):
+            return None
+        if request.path.startswith("/api/"):
+            return JsonResponse({"detail": str(error)}, status=400)
+        return render(request, "console/error.html", {"error": error}, status=400)

@@ -17,6 +17,8 @@ DEBUG = False
 
 PUBLIC_URL = os.environ.get("EVENFIELD_URL", "").rstrip("/")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", urlsplit(PUBLIC_URL).hostname or "localhost"]
+if os.environ.get("EVENFIELD_ANY_HOST"):  # set by `serve --host`; no link is ever built from the Host header
+    ALLOWED_HOSTS = ["*"]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 if PUBLIC_URL.startswith("https:"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
@@ -25,11 +27,16 @@ if PUBLIC_URL.startswith("https:"):
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
-SERVER_THREADS = 4
+SERVER_THREADS = 8
+OFFLOAD = True
 DATABASES: dict[str, Any]
 if os.environ.get("DATABASE_URL"):
     DATABASES = {"default": dj_database_url.config()}
-    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": SERVER_THREADS + 2, "timeout": 5}
+    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {
+        "min_size": 1,
+        "max_size": SERVER_THREADS + 2,
+        "timeout": 5,
+    }
 else:
     DATABASES = {
         "default": {
@@ -67,7 +74,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "django_htmx.middleware.HtmxMiddleware",
+    "annotation.site.middleware.ShowUserErrors",
 ]
 ROOT_URLCONF = "annotation.site.urls"
 TEMPLATES = [

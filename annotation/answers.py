@@ -1,0 +1,88 @@
+"""From a rater's form to a stored answer."""
+
+import math
+from typing import Any
+
+from django.http import QueryDict
+from msgspec import Struct
+
+from annotation.page import Incomplete
+from annotation.rater import Rater, Showing
+from benchmarks.db import execute, to_json
+from benchmarks.rows import MISSING, Status
+
+MOST_CHARACTERS = 10_000
+
+
+class Attempt(Struct):
+    status: str
+    value: Any = None
+    score: float | None = None
+    raw: str = ""
+    seconds: float | None = None
+    explanation: str = ""
+    confidence: float | None = None
+    detail: dict[str, Any] = {}
+
+
+def text_field(form: QueryDict, name: str) -> str:
+    text = str(form.get(name, "")).replace("\0", "").replace("\r\n", "\n").strip()
+    if len(text) > MOST_CHARACTERS:
+        raise Incomplete(f"Please keep your text under {MOST_CHARACTERS:,} characters.")
+    return text
+
+
+def number_field(form: QueryDict, name: str, high: float) -> float | None:
+    try:
+        number = float(str(form.get(name) or math.nan))
+    except ValueError:
+        return None
+    return number if 0 <= number <= high else None
+
+
+def read(rater: Rater, showing: Showing, form: QueryDict) -> Attempt:
+    page, protocol, item = rater.rules.page, rater.rules.protocol, rater.item(showing.item)
+    elapsed = max(rater.now - showing.shown, 0)
+    # The browser's monotonic clock leaves out the network and any absence, but is believed only up to our own.
+    seconds = number_field(form, "seconds", elapsed + 1)
+    attempt = Attempt(
+        str(form.get("status") or Status.ANSWERED),
+        seconds=round(elapsed if seconds is None else seconds, 2),
+        explanation=text_field(form, "explanation"),
+        confidence=number_field(form, "confidence", 1),
+        detail=page.detail(form) | ({"reloads": showing.reloads} if showing.reloads else {}),
+    )
+    if attempt.status == Status.ANSWERED:
+        reply = page.read(item, form, showing, protocol)
+        attempt.value, attempt.score, status, _ = page.kind.grade(item, reply)
+        if status != Status.ANSWERED:
+            raise Incomplete(f"Please answer with {page.kind.answers_to(item)}.")
+        attempt.raw = reply if isinstance(reply, str) and reply != attempt.value else ""
+    elif attempt.status not in page.ways_out(protocol):
+        raise Incomplete("Please give an answer.")
+    elif attempt.status not in MISSING and item.solution:
+        attempt.score = 0.0
+    return attempt
+
+
+def store(rater: Rater, showing: Showing, attempt: Attempt) -> None:
+    execute(
+        "INSERT INTO benchmarks_answer (item_id, source_id, respondent_id, showing, attempt, status, value, score, "
+        "raw, seconds, explanation, confidence, detail, created) VALUES (%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s)",
+        [
+            *(showing.item, rater.rules.source_id, rater.respondent_id, showing.id, showing.attempt),
+            *(str(attempt.status), None if attempt.value is None else to_json(attempt.value), attempt.score),
+            *(attempt.raw, attempt.seconds, attempt.explanation, attempt.confidence),
+            *(to_json(attempt.detail) if attempt.detail else None, rater.now),
+        ],
+    )
+
+
+def supersede(showing: Showing) -> None:
+    execute("UPDATE benchmarks_answer SET superseded = TRUE WHERE showing = %s AND NOT superseded", [showing.id])
+
+
+def close(rater: Rater, showing: Showing, status: str) -> None:
+    execute(
+        "UPDATE annotation_assignment SET ended = %s, ending = %s WHERE id = %s", [rater.now, str(status), showing.id]
+    )

@@ -1,0 +1,23 @@
+"""The starter sets: for each kind, `fixtures/<kind>/starter/` and the study file beside it."""
+
+import tomllib
+
+from django.conf import settings
+
+from annotation import studies
+from annotation.models import Study
+from benchmarks.importing.pipeline import Options, import_files
+
+CREDIT = "Evenfield's starter set. Its items are model-written."
+
+
+def open_demo_studies() -> list[Study]:
+    opened = []
+    for file in sorted(settings.FIXTURES.glob("*/study.toml")):
+        fields = tomllib.loads(file.read_text("utf-8"))
+        if not (study := Study.objects.filter(name=fields["name"]).exclude(state=Study.State.PREPARING).first()):
+            options = Options(kind=file.parent.name, credit=CREDIT, licence="MIT")
+            import_files(fields["dataset"], [file.parent / "starter"], options)
+            study = studies.create_from_file(file)
+        opened.append(study)
+    return opened

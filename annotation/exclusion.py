@@ -1,0 +1,27 @@
+"""Leaving a person out of the analysis. It can be undone, and has no bearing on their pay."""
+
+from annotation import assignment
+from annotation.rater import Rater
+from benchmarks.models import Answer, Dataset, Respondent
+from benchmarks.rows import Role, Status
+
+
+def exclude(rater: Rater, reason: str) -> None:
+    _set(rater, False, reason)
+    assignment.release(rater, filled_too=True)
+
+
+def include(rater: Rater) -> None:
+    if not rater.included:
+        _set(rater, True, "")
+        answered = Answer.objects.filter(respondent_id=rater.respondent_id, item__role=Role.SCORED, superseded=False)
+        answered = answered.exclude(status__in=[Status.UNATTEMPTED, Status.SKIPPED])
+        for item_id in set(answered.values_list("item_id", flat=True)):
+            assignment.take_if_open(rater, item_id)
+        rater.progress.leases = []
+
+
+def _set(rater: Rater, included: bool, reason: str) -> None:
+    rater.included = included
+    Respondent.objects.filter(id=rater.respondent_id).update(included=included, reason=reason)
+    Dataset.objects.get(source=rater.rules.source_id).touch()

@@ -1,0 +1,170 @@
+"""What each of a rater's forms does, from consent to the completion code."""
+
+import random
+from collections.abc import Callable
+
+from django.http import QueryDict
+
+from annotation import answers, assignment, exclusion
+from annotation.models import Study
+from annotation.page import Incomplete
+from annotation.rater import Ending, Rater, Showing, Stage
+from benchmarks.errors import counted
+from benchmarks.rows import Role, Status, digest
+
+QUESTION_TRIES = 3
+
+
+class Stale(Exception):
+    """The form is from an earlier step: another tab has moved on, or the back button was used."""
+
+
+def submit(rater: Rater, form: QueryDict) -> None:
+    """Raises `Incomplete` or `Stale` before changing anything."""
+    progress = rater.progress
+    sent = digest([pair for pair in form.lists() if pair[0] != "seconds"])
+    if form.get("step") != rater.step or rater.stage == Stage.END:
+        if sent == progress.last_form:
+            return
+        raise Stale
+    progress.notice = None
+    STEPS[rater.stage](rater, form)
+    progress.step += 1
+    progress.last_form = sent
+
+
+def _consent(rater: Rater, form: QueryDict) -> None:
+    rules, progress = rater.rules, rater.progress
+    if form.get("consent") == "no":
+        return _end(rater, Ending.NO_CONSENT)
+    # Holding the first item from now on means that nobody reads the instructions for nothing.
+    if rater.study_state != Study.State.OPEN or not assignment.lease(rater):
+        rater.ending = Ending.FULL
+        return None
+    rater.stage, rater.ending, progress.consented = Stage.INSTRUCTIONS, "", rater.now
+    positions = random.sample(range(rules.quota + rules.protocol.checks), rules.protocol.checks)
+    checks = map(random.choice, random.sample(rules.checks, rules.protocol.checks))
+    progress.checks = dict(zip(positions, checks, strict=True))
+    return None
+
+
+def _next_practice(rater: Rater, form: QueryDict) -> None:
+    rules, progress = rater.rules, rater.progress
+    progress.showing = None
+    if progress.practised < len(rules.practice):
+        rater.stage = Stage.PRACTICE
+        assignment.show(rater, rules.practice[progress.practised], Role.PRACTICE)
+    elif rules.protocol.practice and rules.page.questions(rules.protocol):
+        rater.stage = Stage.QUESTIONS
+    else:
+        _next_task(rater)
+
+
+def _practice(rater: Rater, form: QueryDict) -> None:
+    """A practice item stays until it is solved."""
+    showing = _showing(rater)
+    if form.get("status"):
+        raise Incomplete("Please answer this practice item to go on.")
+    why = rater.item(showing.item).solution.get("why", "")
+    attempt = _attempt(rater, showing, form)
+    if attempt.score == 0:
+        rater.progress.notice = ("bad", f"Not quite. {why} Please try again.")
+        return
+    answers.close(rater, showing, attempt.status)
+    rater.progress.notice = ("good", f"Your practice answer was right. {why}")
+    rater.progress.practised += 1
+    _next_practice(rater, form)
+
+
+def _questions(rater: Rater, form: QueryDict) -> None:
+    questions = rater.rules.page.questions(rater.rules.protocol)
+    chosen = [form.get(f"question-{number}") for number in range(1, len(questions) + 1)]
+    if not all(chosen):
+        raise Incomplete("Please answer every question.")
+    wrong = [
+        str(n)
+        for n, (question, choice) in enumerate(zip(questions, chosen, strict=True), 1)
+        if choice != str(question.right)
+    ]
+    rater.progress.question_tries += 1
+    left = QUESTION_TRIES - rater.progress.question_tries
+    if not wrong:
+        _next_task(rater)
+    elif left:
+        rater.progress.notice = (
+            "bad",
+            f"Please look at the instructions again: your answer to question {' and '.join(wrong)} was wrong. "
+            f"You can try {counted(left, 'more time')}.",
+        )
+    else:
+        _end(rater, Ending.NOT_UNDERSTOOD)
+
+
+def _task(rater: Rater, form: QueryDict) -> None:
+    rules, progress, showing = rater.rules, rater.progress, _showing(rater)
+    is_first = showing.attempt == 1
+    attempt = _attempt(rater, showing, form)
+    if is_first and showing.role == Role.SCORED:
+        assignment.fill(rater, showing)
+    if rules.page.gives_feedback and attempt.status == Status.ANSWERED:
+        left = rules.protocol.budget - showing.attempt + 1
+        if attempt.score == 0 and left:
+            progress.notice = ("bad", f"That is not right. You have {counted(left, 'attempt')} left.")
+            return
+        last = "was right." if attempt.score else "was not right, and that was its final attempt."
+        progress.notice = ("good" if attempt.score else "bad", f"Your last answer {last} Here is the next one.")
+    answers.close(rater, showing, attempt.status)
+    progress.done += 1
+    progress.rated += showing.role == Role.SCORED
+    if showing.role == Role.CHECK and attempt.score == 0:
+        progress.failed_checks.append(showing.id)
+        if rater.included and len(progress.failed_checks) == rules.protocol.exclude_after_failed_checks:
+            exclusion.exclude(rater, f"failed {counted(len(progress.failed_checks), 'check')}")
+    _next_task(rater)
+
+
+def _showing(rater: Rater) -> Showing:
+    assert rater.progress.showing
+    return rater.progress.showing
+
+
+def _attempt(rater: Rater, showing: Showing, form: QueryDict) -> answers.Attempt:
+    attempt = answers.read(rater, showing, form)
+    if attempt.value is not None and digest(attempt.value) in showing.tried:
+        raise Incomplete("You have already tried exactly this answer, so it did not count as an attempt.")
+    if showing.abandoned:
+        answers.supersede(showing)
+    answers.store(rater, showing, attempt)
+    showing.tried = [*showing.tried[-20:], digest(attempt.value)]
+    showing.attempt, showing.last, showing.abandoned = showing.attempt + 1, attempt.value, False
+    return attempt
+
+
+def _next_task(rater: Rater) -> None:
+    progress = rater.progress
+    rater.stage, progress.showing = Stage.TASK, None
+    if rater.study_state == Study.State.CLOSED:
+        _end(rater, Ending.COMPLETE)
+    elif progress.done in progress.checks:
+        assignment.show(rater, progress.checks[progress.done], Role.CHECK)
+    elif progress.rated < rater.rules.quota and assignment.lease(rater):
+        lease = progress.leases.pop(0)
+        assignment.show(rater, lease.item, Role.SCORED, lease.slot)
+    else:
+        _end(rater, Ending.COMPLETE)
+
+
+def _end(rater: Rater, ending: Ending) -> None:
+    rater.stage, rater.ending = Stage.END, ending
+    if notice := rater.progress.notice:
+        rater.progress.notice = (notice[0], notice[1].removesuffix(" Here is the next one."))
+    assignment.release(rater)
+
+
+STEPS: dict[str, Callable[[Rater, QueryDict], None]] = {
+    Stage.CONSENT: _consent,
+    Stage.INSTRUCTIONS: _next_practice,
+    Stage.PRACTICE: _practice,
+    Stage.QUESTIONS: _questions,
+    Stage.TASK: _task,
+}

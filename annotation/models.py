@@ -1,0 +1,102 @@
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from django.db import models
+
+from annotation.site.address import address
+from benchmarks.models import Dataset, Item, Respondent, Source
+
+if TYPE_CHECKING:
+    from annotation.rules import Rules
+
+# Times are seconds since 1970, UTC.
+
+
+class Study(models.Model):
+    class State(models.TextChoices):
+        PREPARING = "preparing"  # its slots are still being written
+        DRAFT = "draft"
+        OPEN = "open"
+        PAUSED = "paused"  # nobody new starts; those at work carry on
+        CLOSED = "closed"  # those at work get their code after the item that they are on
+
+    name = models.TextField(unique=True)
+    slug = models.TextField(unique=True)  # unguessable: the link is the invitation
+    dataset = models.ForeignKey(Dataset, models.PROTECT)
+    source = models.OneToOneField(Source, models.PROTECT)
+    state = models.TextField(choices=State, default=State.PREPARING)
+    version = models.IntegerField(default=0)
+
+    @cached_property
+    def rules(self) -> "Rules":
+        from annotation.rules import rules_for
+
+        return rules_for(self.slug, self.version)
+
+    @property
+    def link(self) -> str:
+        return f"{address()}/s/{self.slug}/"
+
+
+class ProtocolVersion(models.Model):
+    """Never changed. A participant keeps the version under which they arrived."""
+
+    study = models.ForeignKey(Study, models.CASCADE, db_index=False)
+    number = models.IntegerField()
+    protocol = models.JSONField()
+    quota = models.IntegerField()  # items per rater, or fewer if the study has no more for one person
+    practice = models.JSONField()  # item ids
+    checks = models.JSONField()  # lists of item ids; a rater gets at most one from a list
+    created = models.FloatField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "number"], name="protocol_number")]
+
+
+class Participant(models.Model):
+    """The only place for personal data."""
+
+    study = models.ForeignKey(Study, models.CASCADE)
+    respondent = models.OneToOneField(Respondent, models.CASCADE)
+    token = models.TextField(unique=True)
+    version = models.IntegerField()
+    stage = models.TextField()
+    ending = models.TextField(db_default="")
+    progress = models.TextField()  # `rater.Progress` as JSON
+    arrived = models.FloatField()
+    last_seen = models.FloatField()
+    lease_until = models.FloatField(null=True)  # of all the unfilled slots that they hold
+
+
+class Slot(models.Model):
+    """One wanted answer: open without a participant, leased with one, and then filled."""
+
+    study = models.ForeignKey(Study, models.CASCADE, db_index=False)
+    item = models.ForeignKey(Item, models.PROTECT)
+    family = models.BigIntegerField()
+    position = models.BigIntegerField()  # the order of serving
+    bundle_end = models.BigIntegerField()  # the last position that is leased together with this one
+    participant = models.ForeignKey(Participant, models.DO_NOTHING, null=True, db_index=False)
+    filled = models.BooleanField(db_default=False)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["study", "position"], name="open_slots", condition=models.Q(participant=None)),
+            models.Index(fields=["participant"], name="held_slots", condition=models.Q(participant__isnull=False)),
+        ]
+
+
+class Assignment(models.Model):
+    """One showing of an item. Its answers name it in `Answer.showing`."""
+
+    participant = models.ForeignKey(Participant, models.CASCADE, db_index=False)
+    item = models.ForeignKey(Item, models.PROTECT, db_index=False)
+    family = models.BigIntegerField()
+    version = models.IntegerField()
+    option_order = models.JSONField()
+    shown = models.FloatField()
+    ended = models.FloatField(null=True)
+    ending = models.TextField(db_default="")  # the last answer's status
+
+    class Meta:
+        indexes = [models.Index(fields=["participant", "family"], name="seen_families")]

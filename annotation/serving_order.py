@@ -1,0 +1,48 @@
+"""Which answers a study wants, and in what order."""
+
+import hashlib
+import random
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec.json import decode
+
+from annotation.protocol import Protocol
+from benchmarks.db import PUBLISHED, marks, stream
+from benchmarks.models import Dataset
+
+
+class Wanted(NamedTuple):
+    item_id: int
+    family: int
+
+
+def family_number(item_id: int, family: str) -> int:
+    """Negative for a named family, so that it never meets an item's id."""
+    return -1 - int.from_bytes(hashlib.blake2b(family.encode(), digest_size=7).digest()) if family else item_id
+
+
+def has_tags(tags: dict[str, str], protocol: Protocol) -> bool:
+    return all(tags.get(name.casefold()) == value for name, value in protocol.only.items())
+
+
+def in_rounds(dataset: Dataset, protocol: Protocol) -> Iterator[list[Wanted]]:
+    """Every item gets its first rater before any gets its second, and any beginning is a random sample."""
+    sql = (
+        "SELECT id, family, bundle, tags FROM benchmarks_item "
+        f"WHERE dataset_id = %s AND role = 'scored' AND ask IN ({marks(protocol.asks)}) AND {PUBLISHED} ORDER BY id"
+    )
+    grouped: dict[str | int, list[Wanted]] = defaultdict(list)
+    for rows in stream(sql, [dataset.id, *protocol.asks]):
+        for item_id, family, bundle, tags in rows:
+            if not protocol.only or has_tags(decode(tags), protocol):
+                grouped[bundle or item_id].append(Wanted(item_id, family_number(item_id, family)))
+    bundles = list(grouped.values())
+    shuffle = random.Random(protocol.seed).shuffle
+    shuffle(bundles)
+    if left := protocol.sample:
+        bundles = [bundle for bundle in bundles if (left := left - len(bundle)) + len(bundle) > 0]
+    for _ in range(protocol.raters_per_item):
+        yield from bundles
+        shuffle(bundles)

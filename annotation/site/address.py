@@ -1,0 +1,12 @@
+"""Where links point: the public URL if there is one, else wherever the server last listened."""
+
+from django.conf import settings
+
+
+def address() -> str:
+    last = settings.HOME / "address"
+    return settings.PUBLIC_URL or (last.read_text() if last.exists() else "http://127.0.0.1:8000")
+
+
+def remember(url: str) -> None:
+    (settings.HOME / "address").write_text(url)

@@ -1,0 +1,71 @@
+from argparse import ArgumentParser, ArgumentTypeError
+from importlib.metadata import version
+from pathlib import Path
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) <= 1000:
+        raise ArgumentTypeError(f"{text!r} is not a whole number from 1 to 1000")
+    return int(text)
+
+
+def column_pair(text: str) -> tuple[str, str]:
+    ours, _, theirs = text.partition("=")
+    if not ours or not theirs:
+        raise ArgumentTypeError(f"{text!r} is not of the form OURS=THEIRS, as in item=task_id")
+    return ours, theirs
+
+
+def make_parser() -> ArgumentParser:
+    parser = ArgumentParser("evenfield", description="Collect human baselines and compare them with model outputs.")
+    parser.add_argument("--version", action="version", version=version("evenfield"))
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, run: str, about: str, *positional: str, among=commands) -> ArgumentParser:  # type: ignore[no-untyped-def]
+        made = among.add_parser(name, help=about, description=about)
+        made.set_defaults(run=run)
+        for argument in positional:
+            made.add_argument(argument, metavar=argument.upper())
+        return made
+
+    demo = command("demo", "serving:demo", "load the starter data, open studies on it and run the server")
+    demo.add_argument("--port", type=int, default=8000)
+
+    serve = command("serve", "serving:serve", "run the server")
+    serve.add_argument("--host", default="127.0.0.1")
+    serve.add_argument("--port", type=int, default=8000)
+
+    login = command("login", "serving:login", "print a one-time sign-in link, making the account if it is new")
+    login.add_argument("username", nargs="?", default="researcher")
+
+    get = command("get", "data:get", "list the catalogue, or download a public dataset and import it")
+    get.add_argument("name", nargs="?", metavar="NAME")
+
+    load = command("import", "data:load", "import items, answers or both", "dataset")
+    load.add_argument("paths", nargs="+", type=Path, metavar="PATH")
+    whose = load.add_mutually_exclusive_group()
+    whose.add_argument("--model", default="", metavar="NAME", help="whose answers these are, if the file does not say")
+    whose.add_argument("--people", default="", metavar="NAME")
+    load.add_argument("--column", action="append", default=[], type=column_pair, metavar="OURS=THEIRS")
+    load.add_argument(
+        "--attempts", type=positive, default=0, metavar="K", help="the budget (default: the most in the file)"
+    )
+    load.add_argument("--skip-unknown", action="store_true", help="pass over answers to unknown items")
+    load.add_argument("--kind", default="", help="for a file that more than one kind of task could use")
+    load.add_argument("--credit", default="", help="who made the data; shown with every report")
+    load.add_argument("--licence", default="")
+
+    study = commands.add_parser("study", help="manage studies").add_subparsers(required=True, metavar="ACTION")
+    create = command("create", "studies:create", "check a study file, open the study and print its link", among=study)
+    create.add_argument("file", type=Path, metavar="FILE.toml")
+
+    report = command("report", "results:report", "print the estimates", "dataset")
+    report.add_argument("--format", choices=["text", "csv", "json", "md", "tex", "xlsx", "html", "png", "pdf"])
+    report.add_argument("--by", default="", metavar="TAG", help="group by this tag, or `none`")
+    report.add_argument("--attempts", type=positive, default=0, metavar="K", help="count only the first K attempts")
+    report.add_argument("--output", type=Path, metavar="FILE")
+
+    export = command("export", "results:export", "write one row per answer", "dataset")
+    export.add_argument("--format", choices=["csv", "jsonl", "xlsx"])
+    export.add_argument("--output", type=Path, metavar="FILE")
+    return parser

@@ -1,0 +1,72 @@
+"""Heavy work for a researcher's request runs in other processes, at low priority, so that raters never wait on it."""
+
+import multiprocessing
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from typing import Any, TypeVar
+
+import django
+from django.conf import settings
+from django.db import connections
+
+T = TypeVar("T")
+IDLE_SECONDS = 600  # after which the processes end, and their memory is given back
+
+_lock = threading.RLock()
+_pool: ProcessPoolExecutor | None = None
+_timer: threading.Timer | None = None
+
+
+def die_with_parent() -> None:
+    """Even if the parent is killed outright."""
+    if parent := multiprocessing.parent_process():
+
+        def watch() -> None:
+            parent.join()
+            os._exit(1)
+
+        threading.Thread(target=watch, daemon=True).start()
+
+
+def _start() -> None:
+    die_with_parent()
+    if hasattr(os, "nice"):
+        os.nice(10)
+    django.setup()
+
+
+def _run(function: Callable[..., T], *args: Any) -> T:
+    try:
+        return function(*args)
+    finally:
+        connections.close_all()
+
+
+def _stop() -> None:
+    global _pool
+    with _lock:
+        if _pool:
+            _pool.shutdown(wait=False)
+        _pool = None
+
+
+def offload(function: Callable[..., T], *args: Any) -> "Future[T]":
+    global _pool, _timer
+    if not settings.OFFLOAD:
+        future: Future[T] = Future()
+        future.set_result(function(*args))
+        return future
+    with _lock:
+        if _timer:
+            _timer.cancel()
+        _timer = threading.Timer(IDLE_SECONDS, _stop)
+        _timer.daemon = True
+        _timer.start()
+        _pool = _pool or ProcessPoolExecutor(2, multiprocessing.get_context("spawn"), _start)
+        try:
+            return _pool.submit(_run, function, *args)
+        except BrokenExecutor:
+            _stop()
+            return offload(function, *args)

@@ -1,0 +1,1 @@
+"""Thin: parse the request, call one function, render."""

@@ -1,0 +1,45 @@
+from django.core.paginator import Paginator
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from annotation.models import Study
+from annotation.pages import get_page
+from benchmarks import items
+from benchmarks.models import Answer, Dataset, Item
+
+MOST_ANSWERS_SHOWN = 500
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    datasets = Dataset.objects.filter(hidden=False).annotate(sources=Count("source")).order_by("name")
+    studies = Study.objects.exclude(state=Study.State.PREPARING).select_related("dataset").order_by("-id")
+    return render(request, "console/home.html", {"datasets": datasets, "studies": studies})
+
+
+def item_list(request: HttpRequest, name: str) -> HttpResponse:
+    dataset = get_object_or_404(Dataset, name=name)
+    found = Item.objects.filter(dataset=dataset).order_by("key", "ask").defer("solution")
+    if search := request.GET.get("q", "").replace("\0", "").strip():
+        found = found.filter(key__icontains=search)
+    page = Paginator(found, 50).get_page(request.GET.get("page"))
+    tallies = Answer.objects.filter(item__in=[item.id for item in page], superseded=False).values("item")
+    by_item = {row["item"]: row["count"] for row in tallies.annotate(count=Count("id"))}
+    rows = [(item, by_item.get(item.id, 0)) for item in page]
+    return render(request, "console/items.html", {"dataset": dataset, "page": page, "rows": rows, "search": search})
+
+
+def item(request: HttpRequest, item_id: int) -> HttpResponse:
+    dataset = get_object_or_404(Item.objects.only("dataset"), id=item_id).dataset
+    shown = items.load(item_id)
+    found = Answer.objects.filter(item_id=item_id, superseded=False).select_related("source", "respondent")
+    answers = list(found.defer("detail").order_by("source", "respondent", "trial", "attempt")[:MOST_ANSWERS_SHOWN])
+    page = get_page(dataset.kind_name)
+    context = {"dataset": dataset, "item": shown, "answers": answers, "total": found.count(), "page": page}
+    templates = [f"kinds/{dataset.kind_name}/item.html", "console/item.html"]
+    return render(request, templates, context | page.describe(shown, answers))
+
+
+def picture(request: HttpRequest, item_id: int, name: str) -> HttpResponse:
+    dataset = get_object_or_404(Item.objects.only("dataset"), id=item_id).dataset
+    return HttpResponse(get_page(dataset.kind_name).picture(items.load(item_id), name), "image/png")

@@ -1,0 +1,103 @@
+import random
+from collections import Counter
+
+import pytest
+from django.db import transaction
+
+from annotation import exclusion, reporting
+from annotation.models import Assignment, Participant, Slot
+from annotation.rater import Rater
+from benchmarks.models import Answer
+from tests.support.datasets import estimates, one, puzzle_of, solve
+from tests.support.raters import ScriptedRater
+
+
+def time_passes():
+    Participant.objects.exclude(lease_until=None).update(lease_until=1)
+
+
+def ratings():
+    counted = Answer.objects.filter(superseded=False, respondent__included=True).exclude(status="unattempted")
+    return Counter(item for item, _ in set(counted.values_list("item", "respondent")))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_any_mix_of_arrivals_and_dropouts_fills_every_item_exactly(puzzle_study, seed):
+    chance = random.Random(seed)
+    study = puzzle_study(raters_per_item=3, items_per_rater=chance.randint(2, 7), seed=seed)
+    working = []
+    while Slot.objects.filter(filled=False).exists():
+        roll = chance.random()
+        if roll < 0.25 or not working:
+            working.append(ScriptedRater(study.link, htmx=True).start())
+        elif roll < 0.3:
+            working.clear()
+            time_passes()
+        else:
+            solve(chance.choice(working))
+        working = [rater for rater in working if rater.at_work]
+    assert list(ratings().values()) == [3] * 12
+    assert max(Counter(Assignment.objects.values_list("participant", "item__family")).values()) == 1
+
+
+def test_items_fill_evenly(puzzle_study):
+    link = puzzle_study(tests=1, items_per_rater=3).link
+    for _ in range(4):
+        rater = ScriptedRater(link).start()
+        while rater.at_work:
+            solve(rater)
+    assert list(ratings().values()) == [2] * 6
+
+
+def test_a_live_lease_counts_and_a_full_study_says_so_before_any_work(puzzle_study):
+    link = puzzle_study(1, 1, raters_per_item=1).link
+    first, second = ScriptedRater(link), ScriptedRater(link)
+    first.start()
+    assert "full" in second.post(consent="yes").heading
+    assert "full" in ScriptedRater(link).heading
+
+
+def test_an_abandoned_slot_returns_and_a_late_answer_is_kept(puzzle_study):
+    study = puzzle_study(1, 1, raters_per_item=1)
+    slow = ScriptedRater(study.link).start()
+    time_passes()
+    reporting.settle(study.dataset)
+    assert one(estimates("d"), "n_unattempted")["value"] == 1
+    assert solve(ScriptedRater(study.link).start()).code
+    assert puzzle_of(slow.reload()) and solve(slow).code
+    assert list(ratings().values()) == [2]
+    assert not [row for row in estimates("d") if row["metric"] == "n_unattempted"]
+
+
+def test_a_late_answer_takes_its_slot_back_if_it_is_still_open(puzzle_study):
+    study = puzzle_study(1, 1, raters_per_item=1)
+    slow = ScriptedRater(study.link).start()
+    time_passes()
+    reporting.settle(study.dataset)
+    solve(slow)
+    assert "full" in ScriptedRater(study.link).heading
+
+
+def test_leaving_after_a_wrong_attempt_is_a_failure_that_keeps_its_slot(puzzle_study):
+    link = puzzle_study(1, 1, raters_per_item=1).link
+    ScriptedRater(link).start().post(answer="1", explanation="guess")
+    time_passes()
+    assert "full" in ScriptedRater(link).heading
+    assert one(estimates("d"), "accuracy")["value"] == 0
+
+
+def test_someone_for_whom_the_items_run_out_gets_their_code(puzzle_study):
+    link = puzzle_study(3, 1, raters_per_item=1).link
+    first, second = ScriptedRater(link).start(), ScriptedRater(link).start()
+    solve(first)
+    assert solve(second).code
+
+
+def test_an_exclusion_reopens_slots_and_undoing_it_takes_them_back(puzzle_study):
+    solve(solve(ScriptedRater(puzzle_study(2, 1, raters_per_item=1).link).start()))
+    with transaction.atomic():
+        [rater] = Rater.locked("TRUE", [])
+        exclusion.exclude(rater, "asked to be left out")
+        assert Slot.objects.filter(participant=None, filled=False).count() == 2
+        exclusion.include(rater)
+    assert Slot.objects.filter(filled=True).count() == 2
