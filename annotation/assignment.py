@@ -105,10 +105,10 @@ def abandon(rater: Rater) -> None:
     """They have left. If they do come back, they find the same item."""
     release(rater)
     showing = rater.progress.showing
-    if showing and showing.attempt == 1 and not showing.abandoned:
+    if showing and showing.attempt == 1 and not showing.replaces_answer:
         answers.store(rater, showing, answers.Attempt(Status.UNATTEMPTED))
         answers.close(rater, showing, Status.UNATTEMPTED)
-        showing.abandoned = True
+        showing.replaces_answer = True
     rater.save(lease_ended=True)
 
 

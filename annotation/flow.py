@@ -4,6 +4,7 @@ import random
 from collections.abc import Callable
 
 from django.http import QueryDict
+from msgspec.structs import replace
 
 from annotation import answers, assignment, exclusion
 from annotation.models import Study
@@ -102,6 +103,8 @@ def _questions(rater: Rater, form: QueryDict) -> None:
 
 def _task(rater: Rater, form: QueryDict) -> None:
     rules, progress, showing = rater.rules, rater.progress, _showing(rater)
+    if progress.correcting or "back" in form:
+        return _correct(rater, form)
     is_first = showing.attempt == 1
     attempt = _attempt(rater, showing, form)
     if is_first and showing.role == Role.SCORED:
@@ -110,17 +113,37 @@ def _task(rater: Rater, form: QueryDict) -> None:
         left = rules.protocol.budget - showing.attempt + 1
         if attempt.score == 0 and left:
             progress.notice = ("bad", f"That is not right. You have {counted(left, 'attempt')} left.")
-            return
+            return None
         last = "was right." if attempt.score else "was not right, and that was its final attempt."
         progress.notice = ("good" if attempt.score else "bad", f"Your last answer {last} Here is the next one.")
     answers.close(rater, showing, attempt.status)
     progress.done += 1
     progress.rated += showing.role == Role.SCORED
+    _note_check(rater, showing, attempt)
+    progress.previous = None if rules.page.gives_feedback else showing
+    return _next_task(rater)
+
+
+def _correct(rater: Rater, form: QueryDict) -> None:
+    progress = rater.progress
+    if not progress.previous:
+        raise Incomplete("There is no earlier answer that can be changed.")
+    if "back" not in form:
+        showing = replace(progress.previous, attempt=1, tried=[], replaces_answer=True)
+        attempt = _attempt(rater, showing, form)
+        answers.close(rater, showing, attempt.status)
+        _note_check(rater, showing, attempt)
+        progress.previous, progress.notice = showing, ("", "Your previous answer has been changed.")
+    progress.correcting = not progress.correcting
+
+
+def _note_check(rater: Rater, showing: Showing, attempt: answers.Attempt) -> None:
+    progress = rater.progress
+    progress.failed_checks = [failed for failed in progress.failed_checks if failed != showing.id]
     if showing.role == Role.CHECK and attempt.score == 0:
         progress.failed_checks.append(showing.id)
-        if rater.included and len(progress.failed_checks) == rules.protocol.exclude_after_failed_checks:
+        if rater.included and len(progress.failed_checks) == rater.rules.protocol.exclude_after_failed_checks:
             exclusion.exclude(rater, f"failed {counted(len(progress.failed_checks), 'check')}")
-    _next_task(rater)
 
 
 def _showing(rater: Rater) -> Showing:
@@ -132,11 +155,12 @@ def _attempt(rater: Rater, showing: Showing, form: QueryDict) -> answers.Attempt
     attempt = answers.read(rater, showing, form)
     if attempt.value is not None and digest(attempt.value) in showing.tried:
         raise Incomplete("You have already tried exactly this answer, so it did not count as an attempt.")
-    if showing.abandoned:
+    if showing.replaces_answer:
         answers.supersede(showing)
     answers.store(rater, showing, attempt)
     showing.tried = [*showing.tried[-20:], digest(attempt.value)]
-    showing.attempt, showing.last, showing.abandoned = showing.attempt + 1, attempt.value, False
+    showing.attempt, showing.last, showing.replaces_answer = showing.attempt + 1, attempt.value, False
+    showing.explanation, showing.confidence = attempt.explanation, attempt.confidence
     return attempt
 
 

@@ -1,9 +1,12 @@
 """What a kind of task provides for raters and researchers to see. `benchmarks.kind` is its other half."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django.http import Http404, QueryDict
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
 
 from annotation import serving_order
 from annotation.protocol import Protocol
@@ -48,8 +51,9 @@ class Page:
         """The statuses with which a rater may leave an item unanswered."""
         return ()
 
-    def prepare(self, dataset: Dataset, protocol: Any) -> None:
-        """Make the items that the study needs, if the kind makes them on demand."""
+    def prepare(self, dataset: Dataset, protocol: Any) -> Any:
+        """Make the items that the study needs, if the kind makes them on demand. Returns the protocol, completed."""
+        return protocol
 
     def wanted(self, dataset: Dataset, protocol: Any) -> Iterable[Sequence[serving_order.Wanted]]:
         """An entry for each wanted answer, in bundles, in the order of serving."""
@@ -65,7 +69,9 @@ class Page:
 
     def read(self, item: InContext, form: QueryDict, showing: "Showing", protocol: Any) -> Any:
         """The reply for the kind's grader. Raises `Incomplete`."""
-        raise NotImplementedError
+        if (label := form.get("answer")) not in self.kind.labels(item):
+            raise Incomplete("Please choose an answer.")
+        return label
 
     def detail(self, form: QueryDict) -> dict[str, Any]:
         """Anything else to keep with an answer."""
@@ -77,3 +83,13 @@ class Page:
 
     def picture(self, item: InContext, name: str) -> bytes:
         raise Http404
+
+
+def label_buttons(labels: Mapping[str, str], chosen: object = None) -> SafeString:
+    """A button for each label, pressed by the number keys. The same few are shown all day, so they are kept."""
+    return _label_buttons(tuple(labels.items()), chosen)
+
+
+@lru_cache(maxsize=256)
+def _label_buttons(labels: tuple[tuple[str, str], ...], chosen: object) -> SafeString:
+    return SafeString(render_to_string("rater/labels.html", {"labels": labels, "chosen": chosen}))

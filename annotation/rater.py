@@ -44,9 +44,11 @@ class Showing(Struct, omit_defaults=True):
     order: list[int] = []
     attempt: int = 1
     tried: list[str] = []  # digests of the wrong answers
+    explanation: str = ""
+    confidence: float | None = None
     last: Any = None  # the latest answer's value
     reloads: list[float] = []  # seconds after it was shown
-    abandoned: bool = False  # recorded as unattempted
+    replaces_answer: bool = False  # it was recorded as unattempted, or is being corrected
 
 
 class Progress(Struct, omit_defaults=True):
@@ -63,6 +65,12 @@ class Progress(Struct, omit_defaults=True):
     failed_checks: list[int] = []
     leases: list[Lease] = []
     showing: Showing | None = None
+    previous: Showing | None = None  # the one that may still be corrected
+    correcting: bool = False
+
+    @property
+    def on_screen(self) -> Showing | None:
+        return self.previous if self.correcting else self.showing
 
 
 _decode = msgspec.json.Decoder(Progress).decode

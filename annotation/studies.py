@@ -93,7 +93,7 @@ def _discard(study: Study) -> None:
 
 def _add_version(study: Study, protocol: Protocol, state: str) -> None:
     page = get_page(study.dataset.kind_name)
-    page.prepare(study.dataset, protocol)
+    protocol = page.prepare(study.dataset, protocol)
     practice = _training(study.dataset, protocol, Role.PRACTICE) if protocol.practice else []
     per_ask: Counter[str] = Counter()
     practice = [

@@ -1,5 +1,6 @@
 """Markdown from researchers, datasets and models, as HTML that can neither run nor load anything."""
 
+import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
@@ -10,12 +11,22 @@ if TYPE_CHECKING:
 
 
 @cache
-def parser() -> "MarkdownIt":
+def parser(links: bool) -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"]).disable("image")
+    made = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
+    return made.disable(["image"] if links else ["image", "link", "autolink", "reference"])
 
 
-@lru_cache(maxsize=256)
 def markdown(text: str) -> SafeString:
-    return SafeString(parser().render(text))
+    """For a researcher's own text, which may hold links."""
+    return SafeString(parser(links=True).render(text))
+
+
+@lru_cache(maxsize=512)
+def stimulus(text: str) -> SafeString:
+    """For text that is being judged. Its links stay as they were typed, and its headings are not the page's."""
+    html = re.sub(r"<h\d>", '<p class="heading">', re.sub(r"</h\d>", "</p>", parser(links=False).render(text)))
+    html = re.sub(r' style="text-align:(\w+)"', r' class="\1"', html).replace("<th></th>", "<td></td>")
+    html = re.sub(r"<(pre|table)>", r'<\1 tabindex="0">', html)  # they scroll
+    return SafeString(re.sub(r"<(p|ul|ol)\b", r'<\1 dir="auto"', html))

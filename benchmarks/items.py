@@ -41,12 +41,11 @@ def with_keys(dataset_id: int, keys: Sequence[str]) -> Iterator[ItemRow]:
             yield ItemRow(*_fields(row))
 
 
-def every(dataset_id: int, where: str = "TRUE", params: Sequence[Any] = ()) -> Iterator[ItemRow]:
-    """Published items in the order of import. No cursor stays open, so the caller may write meanwhile."""
+def every(dataset_id: int, where: str = PUBLISHED, params: Sequence[Any] = (), order: str = "id") -> Iterator[ItemRow]:
+    """No cursor stays open, so the caller may write meanwhile."""
     ids = query(
-        f"SELECT id FROM benchmarks_item WHERE dataset_id = %s AND {PUBLISHED} AND {where} ORDER BY id",
-        [dataset_id, *params],
+        f"SELECT id FROM benchmarks_item WHERE dataset_id = %s AND {where} ORDER BY {order}", [dataset_id, *params]
     )
     for chunk in chunked(item_id for (item_id,) in ids):
-        for row in query(f"{SELECT} WHERE id IN ({marks(chunk)}) ORDER BY id", chunk):
+        for row in query(f"{SELECT} WHERE id IN ({marks(chunk)}) ORDER BY {order}", chunk):
             yield ItemRow(*_fields(row))

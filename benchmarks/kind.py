@@ -1,6 +1,6 @@
 """What a kind of task provides. Shared code calls these methods and never asks which kind it has."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +21,8 @@ class Kind:
     readers: Sequence[Reader] = ()
     group_by = ""  # the tag that reports group by unless told otherwise
     headline_tables: Sequence[str] = ()  # those that are shown again without exclusions
+    has_consensus = False  # whether the raters' majority stands in for a right answer
+    report_options: Sequence[str] = ()  # the fields of the report's options, besides `by`, that it heeds
     repeats = False  # whether one respondent may answer one item several times
 
     def grade(self, item: ItemRow, reply: Any) -> Graded:
@@ -29,7 +31,7 @@ class Kind:
 
     def answers_to(self, item: ItemRow) -> str:
         """The answers that can be read, for a message about one that cannot."""
-        return "see the manual"
+        return " or ".join(self.labels(item))
 
     def instructions(self, asks: Sequence[str]) -> str:
         """What respondents are told, in Markdown."""
@@ -43,12 +45,21 @@ class Kind:
         """The reverse of `key_of`."""
         return {"item": key}
 
-    def ask_of(self, answer: AnswerRow, subject: ItemRow | None) -> str:
-        return answer.ask
+    def ask_of(self, answer: AnswerRow, subject: ItemRow) -> str:
+        """The ask of an answer whose file gives none."""
+        return ""
 
-    def make_item(self, key: str, ask: str, subject: ItemRow | None) -> ItemRow | None:
-        """An item that is stored only once somebody is to answer it."""
-        return None
+    def make_items(self, dataset_id: int, asks: Collection[str], names: Iterable[tuple[str, str]]) -> Iterable[ItemRow]:
+        """Items that are stored only once somebody is to answer them: all with these asks, or just these names."""
+        return ()
+
+    def labels(self, item: ItemRow) -> Mapping[str, str]:
+        """The labels that the item can be given, with their wording, if it is answered by a label."""
+        return {}
+
+    def check(self, item: ItemRow) -> None:
+        """Refuse an item that no reader of this kind would have made."""
+        raise NotImplementedError
 
     def follow_ups(self, item: ItemRow, source: str, value: Any) -> Iterable[Row]:
         """The items that an answer gives rise to."""

@@ -75,7 +75,8 @@ class Item(Imported):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["dataset", "key", "ask"], name="item_name")]
         indexes = [
-            models.Index(fields=["dataset", "identity"], name="item_identity", condition=models.Q(identity__gt=""))
+            models.Index(fields=["dataset", "parent"], name="item_children", condition=models.Q(parent__gt="")),
+            models.Index(fields=["dataset", "identity"], name="item_identity", condition=models.Q(identity__gt="")),
         ]
 
 

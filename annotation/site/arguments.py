@@ -63,6 +63,9 @@ def make_parser() -> ArgumentParser:
     report.add_argument("--format", choices=["text", "csv", "json", "md", "tex", "xlsx", "html", "png", "pdf"])
     report.add_argument("--by", default="", metavar="TAG", help="group by this tag, or `none`")
     report.add_argument("--attempts", type=positive, default=0, metavar="K", help="count only the first K attempts")
+    report.add_argument("--experts", action="store_true", help="the raters are experts (alternative annotator test)")
+    report.add_argument("--anchor", default="", metavar="MODEL", help="hold this model at 1000 Elo")
+    report.add_argument("--style-control", action="store_true", help="take length and formatting out of the Elo")
     report.add_argument("--output", type=Path, metavar="FILE")
 
     export = command("export", "results:export", "write one row per answer", "dataset")

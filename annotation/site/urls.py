@@ -2,7 +2,7 @@ from django.contrib.auth import views as auth
 from django.urls import path
 
 from annotation.api import reports as api
-from annotation.views import accounts, datasets, health, rater, reports
+from annotation.views import accounts, datasets, disagreements, health, rater, reports
 
 urlpatterns = [
     path("s/<slug:slug>/", rater.study, name="rater"),
@@ -16,6 +16,7 @@ urlpatterns = [
     path("datasets/<name>/answers.<file_format>", reports.answers, name="export"),
     path("datasets/<name>/plot-<int:index>.<file_format>", reports.plot, name="plot"),
     path("datasets/<name>/items/", datasets.item_list, name="items"),
+    path("datasets/<name>/disagreements/", disagreements.page, name="disagreements"),
     path("items/<int:item_id>/", datasets.item, name="item"),
     path("items/<int:item_id>/<slug:name>.png", datasets.picture, name="picture"),
     path("api/datasets/<name>/report/", api.report, name="api-report"),

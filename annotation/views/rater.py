@@ -75,11 +75,11 @@ def _submit(request: HttpRequest, slug: str) -> HttpResponse:
 def render_step(request: HttpRequest, rater: Rater, form: QueryDict | None = None, status: int = 200) -> HttpResponse:
     rules, progress = rater.rules, rater.progress
     stage = Stage.END if rater.ending else rater.stage
-    context: dict[str, Any] = {"rules": rules, "step": rater.step, "notice": progress.notice, "form": form or {}}
+    context: dict[str, Any] = {"rules": rules, "step": rater.step, "notice": progress.notice}
     template = f"rater/{stage}.html"
-    if showing := progress.showing:
+    if showing := progress.on_screen:
         practising = stage == Stage.PRACTICE
-        done = progress.practised if practising else progress.done
+        done = progress.practised if practising else progress.done - progress.correcting
         total = len(rules.practice) if practising else rules.quota + len(progress.checks)
         context |= rules.page.show(rater.item(showing.item), showing, rules.protocol)
         context |= {
@@ -88,6 +88,9 @@ def render_step(request: HttpRequest, rater: Rater, form: QueryDict | None = Non
             "total": str(total),
             "practising": practising,
             "draft": f"{rater.guard}.{showing.id}",
+            "correcting": progress.correcting,
+            "can_go_back": progress.previous is not None,
+            "explanation": form.get("explanation", "") if form else showing.explanation,
         }
         template = f"kinds/{rules.page.kind.name}/task.html"
     elif stage == Stage.QUESTIONS:

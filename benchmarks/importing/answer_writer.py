@@ -1,14 +1,13 @@
-from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Any
 
 from django.db import transaction
-from msgspec.json import decode
+from msgspec import ValidationError
 
 from benchmarks import items
-from benchmarks.db import chunked, insert_many, marks, query, to_json
+from benchmarks.db import chunked, insert_many, to_json
 from benchmarks.errors import UserError
 from benchmarks.importing.item_writer import ItemWriter
+from benchmarks.importing.ledger import Ledger
 from benchmarks.importing.sources import Sources
 from benchmarks.kind import Kind
 from benchmarks.models import Answer
@@ -49,7 +48,7 @@ class AnswerWriter:
         new = []
         follow_ups: list[Row] = []
         for row, item in matched:
-            try:
+            with blaming_row(row):
                 graded = grade(self.kind, item, row)
                 source_id, respondent_id = self.sources.ids(row)
                 value = None if graded.value is None else to_json(graded.value)
@@ -60,8 +59,6 @@ class AnswerWriter:
                     (value, graded.status, graded.score),
                     repeats or (self.kind.repeats and bool(item.ask)),
                 )
-            except UserError as error:
-                raise UserError(f"{row.place}: {str(error).rstrip('.')}.") from None
             if trial is None:
                 self.summary.remark("answers already stored")
                 continue
@@ -106,31 +103,32 @@ class AnswerWriter:
         aliases = writer.aliases(row.key for row in rows)
         keys = [aliases.get(row.key, row.key) for row in rows]
         stored = {(item.key, item.ask): item for item in items.with_keys(writer.dataset_id, list(set(keys)))}
-        matched, unknown, made = [], [], []
+        matched, unknown = [], []
         for key, row in zip(keys, rows, strict=True):
-            subject = stored.get((key, ""))
-            try:
-                ask = self.kind.ask_of(row, subject)
-                item = stored.get((key, ask)) or self.kind.make_item(key, ask, subject)
-            except UserError as error:
-                raise UserError(f"{row.place}: {error}.") from None
-            if item is None:
+            if not row.ask and (subject := stored.get((key, ""))):
+                with blaming_row(row):
+                    row.ask = self.kind.ask_of(row, subject)
+            if item := stored.get((key, row.ask)):
+                new = writer.replacements.get(item.id, item)
+                item.content, item.solution = new.content, new.solution
+                matched.append((row, item))
+            else:
                 unknown.append(row)
-                continue
-            if (key, ask) not in stored:
-                item.place = row.place
-                made.append(stored.setdefault((key, ask), item))
-            if item.id in writer.replacements:
-                item.content, item.solution = (
-                    writer.replacements[item.id].content,
-                    writer.replacements[item.id].solution,
-                )
-            matched.append((row, item))
-        if made:
-            writer.add(made)
-            for key, ask, item_id in writer.lookup("item", "key, ask, id", "key", (item.key for item in made)):
-                stored[key, ask].id = item_id
         return matched, unknown
+
+
+class blaming_row:
+    """Gives a complaint about a row its place. A class, because a generator costs too much for each row."""
+
+    def __init__(self, row: AnswerRow) -> None:
+        self.row = row
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, UserError | ValidationError):
+            raise UserError(f"{self.row.place}: {str(error).rstrip('.')}.") from None
 
 
 def _raw(row: AnswerRow, graded: Graded, value: str | None) -> str:
@@ -138,47 +136,3 @@ def _raw(row: AnswerRow, graded: Graded, value: str | None) -> str:
     if row.raw or row.reply is None or row.reply == graded.value or row.reply == value:
         return row.raw
     return row.reply if isinstance(row.reply, str) else to_json(row.reply)
-
-
-class Ledger:
-    """The answers that some items already have, to tell a new answer from a repeat or a contradiction."""
-
-    def __init__(self, item_ids: set[int], batch: int) -> None:
-        self.first: dict[tuple, tuple] = {}  # (chain, attempt): what was answered
-        self.unmatched: Counter[tuple] = Counter()
-        self.trials: dict[tuple, int] = defaultdict(int)
-        self.failures: dict[tuple, int] = {}
-        self.retried: list[int] = []
-        for chunk in chunked(item_ids):
-            for *chain_ids, trial, attempt, value, status, score, answer_id, stored_batch in query(
-                f"SELECT {','.join(COLUMNS[:8])}, id, batch FROM benchmarks_answer "
-                f"WHERE item_id IN ({marks(chunk)}) AND NOT superseded",
-                chunk,
-            ):
-                chain, outcome = tuple(chain_ids), (value and to_json(decode(value)), status, score)
-                self.first[chain, attempt] = outcome
-                self.unmatched[chain, attempt, outcome] += stored_batch != batch
-                self.trials[chain] = max(self.trials[chain], trial + 1)
-                if status == Status.FAILED:
-                    self.failures[chain, attempt] = answer_id
-
-    def enter(self, chain: tuple, row: AnswerRow, outcome: tuple[Any, ...], repeats: bool) -> int | None:
-        """The answer's trial, or None if it is already there."""
-        place = (chain, row.attempt)
-        if self.unmatched[*place, outcome]:
-            self.unmatched[*place, outcome] -= 1
-            return None
-        if place in self.failures:
-            self.retried.append(self.failures.pop(place))
-        elif repeats:
-            self.trials[chain] += row.attempt == 1
-            return max(self.trials[chain] - 1, 0)
-        elif place in self.first:
-            if self.first[place] == outcome:
-                return None
-            raise UserError(
-                f"{row.respondent or row.source} already has another answer to {row.key} at attempt {row.attempt}. "
-                "Tell them apart by `attempt` or `rater`, or import a new run under a name of its own"
-            )
-        self.first[place] = outcome
-        return 0

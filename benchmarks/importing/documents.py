@@ -3,7 +3,6 @@
 import csv
 import gzip
 import io
-import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,7 +13,7 @@ from typing import Any, TextIO, TypeVar
 from benchmarks import limits
 from benchmarks.errors import UserError, some
 from benchmarks.importing.archives import open_workbook
-from benchmarks.importing.records import Record, as_text, slug
+from benchmarks.importing.records import Record, as_text, parse_json, slug
 
 DELIMITED, LINES = {".csv", ".tsv", ".txt"}, {".jsonl", ".ndjson"}
 SUFFIXES = {*DELIMITED, *LINES, ".json", ".xlsx", ".eval"}
@@ -62,7 +61,7 @@ class Document:
             text = file.read(limits.WHOLE_FILE_BYTES + 1)
         if len(text) > limits.WHOLE_FILE_BYTES:
             raise UserError(f"a JSON file may hold {limits.WHOLE_FILE_BYTES // limits.MB} MB; save it as JSON Lines")
-        return json.loads(text)
+        return parse_json(text)
 
     def table(self, *required: str) -> Table | None:
         """The first table that has these columns. `a|b` asks for either."""
@@ -184,7 +183,7 @@ class Document:
             for number, line in enumerate(self._lines(), 1):
                 self.spot = f"line {number}"
                 if line.strip():
-                    yield json.loads(line)
+                    yield parse_json(line)
         elif isinstance(self.json, list):
             for number, value in enumerate(self.json, 1):
                 self.spot = f"record {number}"

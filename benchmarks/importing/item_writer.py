@@ -37,11 +37,13 @@ class ItemWriter:
             name, twin = (row.key, row.ask), twins.get(row.identity) if row.merge else None
             if aliases.get(row.key, twin) != twin:
                 raise UserError(f"{row.place}: {row.key} is already the name of another item.")
+            if twin and row.key == row.identity:  # it has no name of its own to remember
+                continue
             if twin and twin != row.key and name not in stored:
                 if row.key not in aliases:
                     aliases[row.key] = twin
                     new_aliases.append((self.dataset_id, self.batch, row.key, twin))
-                    self.summary.remark("items that are the same as another, and share its answers", row.key)
+                    self.summary.remark("items merged into an earlier one that asks the same", row.key)
                 continue
             digest = row.digest()
             if name not in stored:
@@ -52,7 +54,7 @@ class ItemWriter:
                 continue
             item_id, stored_digest, batch = stored[name]
             if digest == stored_digest:
-                if batch != self.batch:
+                if batch != self.batch and not row.ask:
                     self.summary.remark("items already stored")
             elif batch == self.batch:
                 raise UserError(f"{row.place}: {row.key} comes twice in this import, with different content.")
@@ -93,7 +95,7 @@ class ItemWriter:
                 for rows in referring
             )
             or earlier.filter(key=row.key).exclude(id=item_id).exists()
-            or (row.role == "subject" and earlier.filter(parent=row.key).exists())
+            or (row.role == "subject" and earlier.filter(parent=row.key, parent__gt="").exists())
         ):
             raise UserError(
                 f"{row.place}: {row.key} differs from the stored item of that name, which has answers or is in a "

@@ -121,8 +121,16 @@ class Import:
             self._update_statistics(index)
         self.sources.create(dataset.id, batch)
         answer_writer = AnswerWriter(self.kind, item_writer, self.sources)
-        # Twice, because an answer may be to an item that another answer gives rise to.
-        self._refuse(self._store(answer_writer, self._store(answer_writer, self.answers)))
+        unknown = self._store(answer_writer, self.answers)
+        # An answer may be to an item that is made on demand, perhaps from what another answer gave rise to.
+        while waiting := unknown.count:
+            asks = {row.ask for row in unknown.rows()}
+            for chunk in chunked(self.kind.make_items(dataset.id, asks, ((r.key, r.ask) for r in unknown.rows()))):
+                item_writer.add(chunk)
+            unknown = self._store(answer_writer, unknown)
+            if unknown.count == waiting and asks == {row.ask for row in unknown.rows()}:
+                break
+        self._refuse(unknown)
         if is_new and not self.summary.items:
             raise UserError("There are no items in this import, so no dataset was made.")
         with transaction.atomic():
@@ -149,7 +157,7 @@ class Import:
         places: dict[str, str] = {}
         for row in unknown.rows():
             self.summary.remark("left out, answers to unknown items", row.key)
-            places.setdefault(row.key, row.place)
+            places.setdefault(f"{row.key} ({row.ask})" if row.ask else row.key, row.place)
         if places and not self.options.skip_unknown:
             raise UserError(
                 f"{next(iter(places.values()))}: the dataset lacks {counted(len(places), 'item')} that these answers "

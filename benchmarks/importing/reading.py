@@ -14,6 +14,7 @@ from benchmarks.errors import UserError, some
 from benchmarks.importing.answer_table import read_answers
 from benchmarks.importing.archives import open_zip
 from benchmarks.importing.documents import SUFFIXES, Document
+from benchmarks.importing.item_file import read_items
 from benchmarks.kind import Kind
 from benchmarks.kinds import get_kind, kind_names
 from benchmarks.rows import AnswerRow, ItemRow, Remark, Row
@@ -69,6 +70,7 @@ class Files:
                 ]
             else:
                 self.found.append((path, str(label), True))
+        self.found = list({path.resolve(): (path, *rest) for path, *rest in self.found}.values())  # type: ignore[misc]
 
     def documents(self) -> Iterator[tuple[Document, bool]]:
         # Made afresh, so that only one file's parsed JSON is in memory at a time.
@@ -79,11 +81,7 @@ class Files:
         candidates: list[Kind] = []
         for document, _ in self.documents():
             with blaming(document):
-                fitting = [
-                    kind
-                    for kind in candidates or map(get_kind, kind_names())
-                    if any(reader(document) is not None for reader in kind.readers)
-                ]
+                fitting = [kind for kind in candidates or map(get_kind, kind_names()) if is_for(document, kind)]
             if len(candidates := fitting or candidates) == 1:
                 break
         return candidates
@@ -115,16 +113,25 @@ class Files:
         return "No file there holds items in a format that Evenfield reads."
 
 
+def _own_rows(document: Document, kind: Kind) -> Iterable[Row] | None:
+    if document.table("kind", "key", "content"):
+        return read_items(document, kind)
+    return next((rows for reader in kind.readers if (rows := reader(document)) is not None), None)
+
+
+def is_for(document: Document, kind: Kind) -> bool:
+    return _own_rows(document, kind) is not None
+
+
 def recognise(document: Document, kind: Kind) -> Iterable[Row] | None:
-    found = (rows for reader in kind.readers if (rows := reader(document)) is not None)
-    return read_answers(document, kind) or next(found, None)
+    return read_answers(document, kind) or _own_rows(document, kind)
 
 
 def why_unrecognised(document: Document, kind: Kind | None) -> str:
     if document.suffix not in SUFFIXES:
         return f"Evenfield reads files that end in {', '.join(sorted(SUFFIXES))} or .zip"
     for other in map(get_kind, kind_names()):
-        if kind and any(reader(document) is not None for reader in other.readers):
+        if kind and is_for(document, other):
             return f"this holds {other.title}, but the dataset holds {kind.title}"
     if columns := document.columns():
         return (

@@ -20,6 +20,13 @@ def slug(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", name.strip("\ufeff \t\r\n\xa0").casefold())
 
 
+def parse_json(text: str) -> Any:
+    """PostgreSQL cannot store a NUL, and scraped text has them. Each becomes the replacement character."""
+    if "\\u0000" in text:
+        text = re.sub(r"\\u0000|\\.", lambda escape: "\ufffd" if len(escape[0]) > 2 else escape[0], text)
+    return json.loads(text)
+
+
 def as_text(value: Any) -> str:
     match value:
         case str():
@@ -105,6 +112,6 @@ def looks_like_list(text: str) -> bool:
 
 def as_list(text: str) -> list[Any]:
     try:
-        return json.loads(text)
+        return parse_json(text)
     except ValueError:
         raise UserError(f"{quoted(text)} is not a JSON list, which puts each entry in double quotes") from None

@@ -34,7 +34,7 @@ class Sources:
             if self.default[0]:
                 row.source, row.who = self.default
             elif row.likely_source:
-                row.source = row.likely_source
+                row.source, row.who = row.likely_source, row.who or Who.MODEL
             elif row.who == Who.PEOPLE:
                 row.source = "people"
             else:

@@ -1,4 +1,5 @@
 import sqlite3
+import weakref
 from collections.abc import Iterator
 from typing import Generic, TypeVar
 
@@ -17,8 +18,9 @@ class Spool(Generic[R]):
     def __init__(self, row_type: type[R]) -> None:
         self._decoder: msgspec.json.Decoder[R] = msgspec.json.Decoder(row_type)
         self._pending: list[tuple[str, bytes]] = []
-        self._file = sqlite3.connect("")
+        self._file = sqlite3.connect("", check_same_thread=False)
         self._file.execute("CREATE TABLE spool (key TEXT, row BLOB)")
+        weakref.finalize(self, self._file.close)
         self.count = 0
 
     def add(self, row: R) -> None:
@@ -41,7 +43,6 @@ class Spool(Generic[R]):
         self._flush()
         for (encoded,) in self._file.execute(f"SELECT row FROM spool ORDER BY {'key, ' * by_key}rowid"):
             yield self._decoder.decode(encoded)
-        self._file.close()
 
     def _flush(self) -> None:
         self._file.executemany("INSERT INTO spool VALUES (?, ?)", self._pending)

@@ -19,6 +19,9 @@ ALL = "all"
 class Options(Struct, frozen=True):
     by: str = ""  # a tag; empty for the kind's usual one, "none" for no groups
     attempts: Annotated[int, msgspec.Meta(ge=0, le=1000)] = 0  # 0: each source at its own budget
+    experts: bool = False  # gives a judge more room in the alternative annotator test
+    anchor: str = ""  # the model that is held at 1000 Elo, and that win rates are taken against
+    style_control: bool = False
 
     @staticmethod
     def parse(fields: Mapping[str, Any]) -> "Options":
@@ -31,7 +34,7 @@ class Options(Struct, frozen=True):
 class Metric(NamedTuple):
     name: str
     label: str
-    style: Literal["percent", "points", "count", "decimal", "whole"] = "percent"
+    style: Literal["percent", "points", "count", "decimal", "tenths", "whole"] = "percent"
 
 
 class Estimate(Struct):
@@ -49,6 +52,8 @@ class Estimate(Struct):
     items: int | None = None
     raters: int | None = None
     answers: int | None = None
+    line: str = ""  # a heading for a printed table, where no other field gives one
+    printed: bool = True  # False: only in the formats that list every estimate
 
 
 class Table(Struct):

@@ -4,10 +4,19 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from benchmarks.errors import counted
 from benchmarks.reports.estimates import ALL, Estimate, Report, Table
 
-FORMATS = {"percent": "{:.1f}", "points": "{:+.1f}", "count": "{:,.0f}", "decimal": "{:.3f}", "whole": "{:.0f}"}
+FORMATS = {
+    "percent": "{:.1f}",
+    "points": "{:+.1f}",
+    "count": "{:,.0f}",
+    "decimal": "{:.3f}",
+    "tenths": "{:.1f}",
+    "whole": "{:.0f}",
+}
 
 
 class Cell(NamedTuple):
@@ -51,6 +60,7 @@ def views(report: Report) -> list[View]:
 
 def view(table: Table, by: str) -> View:
     down, across = table.down, table.across
+    table = replace(table, rows=[row for row in table.rows if row.printed])
     grouped = any(row.group != ALL for row in table.rows)
     if down == ("group",) and not grouped:
         down, across = across, ("metric",)
@@ -84,7 +94,7 @@ def heading(row: Estimate, fields: tuple[str, ...]) -> Heading:
             case "attempts":
                 return counted(row.attempts, "attempt") if row.attempts else ""
             case "versus" if field != fields[0]:
-                return row.versus and f"vs {row.versus}"
+                return row.versus and f"{'vs' if row.metric.style == 'points' else 'by'} {row.versus}"
             case "group" if row.group == ALL:
                 return "All"
         return getattr(row, field)

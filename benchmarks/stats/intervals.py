@@ -111,6 +111,27 @@ def difference(differences: Array, item: Array, cluster: Array, rater: Array | N
     return interval._replace(low=max(interval.low, -1), high=min(interval.high, 1))
 
 
+def jackknife(statistic: Callable[[Array], Array], sums: Array, low: float = -1, high: float = 1) -> Interval:
+    """For any smooth function of totals. `sums` has a row of totals for each cluster."""
+    total, count = sums.sum(axis=0), len(sums)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        value, without_one = float(statistic(total)), statistic(total - sums)
+    if not np.isfinite(value):
+        return Interval(note="undefined: too few labels, or they do not vary")
+    if count < 2 or not np.isfinite(without_one).all():
+        return Interval(value, note="no interval: it rests on a single cluster")
+    if (se := sqrt((count - 1) * without_one.var())) < 1e-12:
+        return Interval(value, note="no interval: the values do not vary")
+    reach, p = stdtrit(count - 1, 0.975) * se, 2 * stdtr(count - 1, -abs(value) / se)
+    return Interval(value, se, max(value - reach, low), min(value + reach, high), p)
+
+
+def tally(groups: Array, codes: Array, width: int, height: int = 0) -> Array:
+    """How often each code occurs in each group."""
+    height = height or (int(groups.max()) + 1 if len(groups) else 0)
+    return np.bincount(groups * width + codes, minlength=height * width).reshape(height, width)
+
+
 def wilson(share: float, size: float, t: float) -> tuple[float, float]:
     centre = (share + t * t / (2 * size)) / (1 + t * t / size)
     half = t * sqrt(max(share * (1 - share), 0) / size + (t / size) ** 2 / 4) / (1 + t * t / size)

@@ -62,8 +62,13 @@ def open_study(dataset, **fields):
 def estimates(name, **options):
     from annotation import reporting
     from benchmarks.reports.estimates import Options
+    from benchmarks.reports.layout import views
 
-    return list(reporting.build(name, Options(**options)).records())
+    report = reporting.build(name, Options(**options))
+    for table, view in zip(report.tables, views(report), strict=True):
+        printed = [cell for _, cells in view.rows for cell in cells if cell.value]
+        assert len(printed) == sum(row.printed for row in table.rows), f"two estimates share a cell of {table.name}"
+    return list(report.records())
 
 
 def one(rows, metric, source=None, group="all", **more):
@@ -78,3 +83,26 @@ def exported(name, path):
 
     reporting.export_to(name, path.suffix[1:], path)
     return path
+
+
+AWKWARD_RESPONSE = """# Launch 🚀 notes
+
+The 👩‍🔬 team **grew**[^1^]. It works.
+
+1. First *step*.
+2. It works.
+
+| City | Size |
+|---|--:|
+| Oslo | 7 |
+
+```
+print(a < b)
+```
+
+مرحبا بالعالم.
+
+<script>alert(1)</script> <img src=x> ends here.
+
+See ![pic](/p.png) and [this](javascript:alert(1))
+"""

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
+from benchmarks.errors import UserError
 from benchmarks.importing.records import Record
 from benchmarks.kind import Kind
 from benchmarks.kinds.arc import readers
-from benchmarks.kinds.arc.grids import read_grid
+from benchmarks.kinds.arc.grids import as_grid, read_grid
 from benchmarks.rows import Graded, ItemRow, Status
 
 INSTRUCTIONS = """\
@@ -21,12 +22,19 @@ class Arc(Kind):
     name = "arc"
     title = "grid puzzles"
     readers = readers.READERS
+    report_options = ("attempts",)
     group_by = "concept"
     headline_tables = ("accuracy", "gap")
 
     def grade(self, item: ItemRow, reply: Any) -> Graded:
         grid = read_grid(reply)
         return Graded(grid, float(grid == item.solution["output"])) if grid else Graded(None, 0.0, Status.UNREADABLE)
+
+    def check(self, item: ItemRow) -> None:
+        shown = [pair[side] for pair in item.content["train"] for side in ("input", "output")]
+        if any(not grid or as_grid(grid) != grid for grid in (*shown, item.content["input"], item.solution["output"])):
+            raise UserError("a grid is not a rectangle of digits")
+        self.name_columns(item.key)
 
     def answers_to(self, item: ItemRow) -> str:
         return "a grid of up to 30 by 30 digits"

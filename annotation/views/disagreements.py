@@ -1,0 +1,31 @@
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from annotation import adjudication
+from benchmarks import items
+from benchmarks.models import Answer, Dataset, Item
+
+
+def page(request: HttpRequest, name: str) -> HttpResponse:
+    dataset = get_object_or_404(Dataset, name=name)
+    if request.method == "POST":
+        chosen = request.POST.get("item", "")
+        item_id = get_object_or_404(Item, dataset=dataset, id=chosen if chosen.isdecimal() else 0).id
+        adjudication.adjudicate(dataset, item_id, request.POST.get("label", ""), request.user.pk or 0)
+        messages.success(request, "Adjudicated. The original ratings are kept.")
+        return redirect(request.get_full_path())
+    found = adjudication.disagreements(dataset.id)
+    shown = Paginator(found, 20).get_page(request.GET.get("page"))
+    rows = []
+    for item_id, state in shown:
+        item = items.load(item_id)
+        answers = Answer.objects.filter(item_id=item_id, superseded=False).exclude(respondent__included=False)
+        rows.append(
+            (item, state, dataset.kind.labels(item), answers.select_related("source", "respondent").order_by("id")[:30])
+        )
+    ties = sum(state == "tie" for _, state in found)
+    return render(
+        request, "console/disagreements.html", {"dataset": dataset, "page": shown, "rows": rows, "ties": ties}
+    )

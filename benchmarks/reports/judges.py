@@ -1,0 +1,125 @@
+"""Whether a model's labels can stand in for people's."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.reports.consensus import OPEN, PAIRWISE, TIES, Panel
+from benchmarks.reports.data import ReportData
+from benchmarks.reports.estimates import Estimate, Metric, Table
+from benchmarks.reports.summaries import counts, estimate, summarise
+from benchmarks.rows import Who
+from benchmarks.stats import agreement
+from benchmarks.stats.intervals import Array, dense, jackknife, tally
+from benchmarks.stats.prediction_powered import prediction_powered
+
+MACRO_F1 = Metric("macro_f1", "Macro F1", "decimal")
+BY_PAIR = ("source", "versus")
+
+
+def of_cells(
+    metric: Metric, frame: pd.DataFrame, width: int, statistic: Callable[[Array], Array], **labels: Any
+) -> Estimate:
+    """A statistic of how often each `cell` occurs."""
+    sums = tally(dense(frame.cluster.to_numpy()), frame.cell.to_numpy(), width)
+    interval = jackknife(statistic, sums, low=-1 if metric.name == "kappa" else 0)
+    return estimate(metric, interval._replace(p=np.nan), **counts(frame), **labels)
+
+
+def verdicts(judge: Panel) -> pd.Series:
+    """The judge's label by item. Replies without one, or that contradict each other, match nobody."""
+    items = judge.replies["item"].unique()
+    return judge.settled.label.reindex(items, fill_value=len(judge.labels))
+
+
+def judge_tables(data: ReportData, ask: str, found: Sequence[Panel], estimate_share: bool = True) -> Iterator[Table]:
+    scores, confusion, tests, powered = (list[Estimate]() for _ in range(4))
+    for people in (panel for panel in found if panel.source.who == Who.PEOPLE):
+        for judge in (panel for panel in found if panel.source.who == Who.MODEL):
+            said, pair = verdicts(judge), {"source": judge.source.name, "versus": people.source.name}
+            ratings = people.ratings[people.ratings["item"].isin(said.index)]
+            if ratings.empty:
+                continue
+            ratings = ratings.assign(said=ratings["item"].map(said))
+            both = people.consensus[people.consensus.index.isin(said.index)].assign(said=said)
+            scores += _scores(people, both, ratings, pair)
+            confusion += _confusion(people.labels, both[both.label != OPEN], pair)
+            tests += _alternative_annotator(ratings, 0.2 if data.options.experts else 0.1, pair)
+            if estimate_share and len(both) < len(said):
+                powered += _powered(data, people, said, pair)
+    about = "Against the people's consensus, on the items that both labelled. A reply without a label is wrong."
+    yield Table("judges", "Judges", scores, about, ask, ("metric",), BY_PAIR)
+    yield Table("confusion", "Judges' labels against the consensus", confusion, "", ask, ("line", *BY_PAIR))
+    about = (
+        "Each rater with 30 or more shared items is left out in turn, and the judge and that rater are compared on "
+        f"agreement with the rest, with an allowance of {0.2 if data.options.experts else 0.1}. The judge passes if it "
+        "beats half the raters."
+    )
+    yield Table("alt_test", "Alternative annotator test", tests, about, ask, BY_PAIR)
+    about = (
+        "The share that people would give all the judged items: the judge's, corrected by theirs. "
+        "It holds only if the people rated a random part, as they do in a study run here."
+    )
+    yield Table("prediction_powered", "Prediction-powered estimate", powered, about, ask, BY_PAIR)
+
+
+def _scores(people: Panel, both: pd.DataFrame, ratings: pd.DataFrame, pair: dict[str, Any]) -> Iterator[Estimate]:
+    settled, side = both[both.label != OPEN], len(people.labels) + 1
+    cells = settled.assign(cell=settled.label * side + settled.said)
+    commonest = np.bincount(settled.label, minlength=1).argmax()
+    yield summarise(Metric("accuracy", "Accuracy"), settled.assign(score=settled.label == settled.said), **pair)
+    baseline = Metric("commonest_label", "Always the commonest label")
+    yield summarise(baseline, settled.assign(score=settled.label == commonest), **pair)
+    yield of_cells(MACRO_F1, cells, side**2, partial(agreement.macro_f1, labels=side - 1), **pair)
+    yield of_cells(Metric("kappa", "Cohen's kappa", "decimal"), cells, side**2, agreement.kappa, **pair)
+    each = ratings.assign(item=np.arange(len(ratings)), score=ratings.label == ratings.said)
+    single = summarise(Metric("agreement", "Agrees with single ratings"), each, **pair)
+    single.items = len(both)
+    yield single
+    pairs = people.pairwise()
+    if len(pairs := pairs[pairs.index.isin(both.index)]):
+        yield summarise(PAIRWISE._replace(label="Raters agree with each other"), pairs, **pair)
+    yield Estimate(TIES, len(both) - len(settled), **pair)
+
+
+def _confusion(labels: Sequence[str], settled: pd.DataFrame, pair: dict[str, Any]) -> Iterator[Estimate]:
+    matrix = tally(settled.label.to_numpy(), settled.said.to_numpy(), len(labels) + 1, len(labels))
+    given = [*labels, "nothing"] if matrix[:, -1].any() else labels
+    for true, row in zip(labels, matrix, strict=True):
+        for said, count in zip(given, row, strict=False):
+            metric = Metric(f"confusion_{true}_as_{said}", f"Judge: {said}", "count")
+            yield Estimate(metric, count, line=f"People: {true}", **pair)
+
+
+def _alternative_annotator(ratings: pd.DataFrame, allowance: float, pair: dict[str, Any]) -> Iterator[Estimate]:
+    named = ratings[ratings.respondent > 0]
+    tested, beaten, advantage = agreement.alternative_annotator(
+        named["item"].to_numpy(), named.respondent.to_numpy(), named.label.to_numpy(), named.said.to_numpy(), allowance
+    )
+    rate = Metric("alt_test_winning_rate", "Winning rate")
+    if not tested:
+        yield Estimate(rate, note="no rater shares 30 items with the judge and another rater", **pair)
+        return
+    yield Estimate(
+        rate, beaten / tested, note="passes" if 2 * beaten >= tested else "does not pass", raters=tested, **pair
+    )
+    yield Estimate(Metric("alt_test_beaten", "Raters beaten", "count"), beaten, **pair)
+    yield Estimate(Metric("alt_test_tested", "Raters tested", "count"), tested, **pair)
+    yield Estimate(Metric("alt_test_advantage", "At least as good"), advantage, **pair)
+
+
+def _powered(data: ReportData, people: Panel, said: pd.Series, pair: dict[str, Any]) -> Iterator[Estimate]:
+    consensus, first = people.consensus, people.labels[0]
+    # Leaving ties out would leave out the hardest items, so they count by their share of the votes.
+    consensus = consensus.assign(score=consensus.first_share.where(consensus.label == OPEN, consensus.label == 0))
+    interval, saved = prediction_powered(
+        consensus.score.reindex(said.index).to_numpy(float),
+        (said == 0).to_numpy(float),
+        data.items.cluster[said.index].to_numpy(),
+    )
+    yield estimate(Metric("ppi", f"{first.capitalize()}, with the judge"), interval, items=len(said), **pair)
+    yield summarise(Metric("ppi_people_alone", "People alone"), consensus[consensus.index.isin(said.index)], **pair)
+    yield Estimate(Metric("ppi_labels_saved", "Labelled items saved", "count"), saved, note=interval.note, **pair)
