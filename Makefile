@@ -16,6 +16,9 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+perf: .venv/dev
+	$(BIN)/python -m tests.perf $(ONLY)
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 

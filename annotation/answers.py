@@ -50,7 +50,7 @@ def read(rater: Rater, showing: Showing, form: QueryDict) -> Attempt:
         seconds=round(elapsed if seconds is None else seconds, 2),
         explanation=text_field(form, "explanation"),
         confidence=number_field(form, "confidence", 1),
-        detail=page.detail(form) | ({"reloads": showing.reloads} if showing.reloads else {}),
+        detail=page.detail(form, showing) | ({"reloads": showing.reloads} if showing.reloads else {}),
     )
     if attempt.status == Status.ANSWERED:
         reply = page.read(item, form, showing, protocol)
@@ -58,7 +58,7 @@ def read(rater: Rater, showing: Showing, form: QueryDict) -> Attempt:
         if status != Status.ANSWERED:
             raise Incomplete(f"Please answer with {page.kind.answers_to(item)}.")
         attempt.raw = reply if isinstance(reply, str) and reply != attempt.value else ""
-    elif attempt.status not in page.ways_out(protocol):
+    elif attempt.status not in page.ways_out and not (attempt.status == Status.SKIPPED and rater.can_skip):
         raise Incomplete("Please give an answer.")
     elif attempt.status not in MISSING and item.solution:
         attempt.score = 0.0

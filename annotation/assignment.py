@@ -81,6 +81,10 @@ def fill(rater: Rater, showing: Showing) -> None:
         take_if_open(rater, showing.item)
 
 
+def reopen(rater: Rater, showing: Showing) -> None:
+    execute("UPDATE annotation_slot SET participant_id = NULL WHERE id = %s", [showing.slot])
+
+
 def take_if_open(rater: Rater, item_id: int) -> None:
     """For an answer that has no slot. If none is open the answer is kept all the same."""
     execute(

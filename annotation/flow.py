@@ -107,8 +107,9 @@ def _task(rater: Rater, form: QueryDict) -> None:
         return _correct(rater, form)
     is_first = showing.attempt == 1
     attempt = _attempt(rater, showing, form)
+    is_skip = attempt.status == Status.SKIPPED
     if is_first and showing.role == Role.SCORED:
-        assignment.fill(rater, showing)
+        (assignment.reopen if is_skip else assignment.fill)(rater, showing)
     if rules.page.gives_feedback and attempt.status == Status.ANSWERED:
         left = rules.protocol.budget - showing.attempt + 1
         if attempt.score == 0 and left:
@@ -120,7 +121,7 @@ def _task(rater: Rater, form: QueryDict) -> None:
     progress.done += 1
     progress.rated += showing.role == Role.SCORED
     _note_check(rater, showing, attempt)
-    progress.previous = None if rules.page.gives_feedback else showing
+    progress.previous = None if rules.page.gives_feedback or is_skip else showing
     return _next_task(rater)
 
 

@@ -38,6 +38,7 @@ class Page:
     scripts: Sequence[str] = ()
     illustration = ""  # a template that follows the instructions
     default_checks = 0  # where the dataset has none of its own
+    ways_out: Sequence[str] = ()  # the statuses with which a rater may leave an item unanswered
     gives_feedback = False  # a rater who is told "wrong" cannot be let back to change the answer
 
     def instructions(self, protocol: Any) -> str:
@@ -47,9 +48,9 @@ class Page:
         """Comprehension questions."""
         return ()
 
-    def ways_out(self, protocol: Any) -> Sequence[str]:
-        """The statuses with which a rater may leave an item unanswered."""
-        return ()
+    def suits(self, dataset: Dataset) -> bool:
+        """Whether a study of a provisional dataset is most likely meant to be of this kind."""
+        return False
 
     def prepare(self, dataset: Dataset, protocol: Any) -> Any:
         """Make the items that the study needs, if the kind makes them on demand. Returns the protocol, completed."""
@@ -73,7 +74,7 @@ class Page:
             raise Incomplete("Please choose an answer.")
         return label
 
-    def detail(self, form: QueryDict) -> dict[str, Any]:
+    def detail(self, form: QueryDict, showing: "Showing") -> dict[str, Any]:
         """Anything else to keep with an answer."""
         return {}
 

@@ -32,6 +32,7 @@ class Protocol(Struct, forbid_unknown_fields=True, frozen=True, kw_only=True):
     practice: bool = True
     checks: Count | None = None
     exclude_after_failed_checks: Count = 0
+    warning: Text = ""
     consent: Text = CONSENT
     instructions: Text = ""
     completion_code: Line = ""

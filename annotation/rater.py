@@ -113,6 +113,10 @@ class Rater:
     def step(self) -> str:
         return f"{self.guard}.{self.progress.step}"
 
+    @property
+    def can_skip(self) -> bool:
+        return bool(self.rules.protocol.warning) and not self.progress.correcting
+
     def item(self, item_id: int) -> items.InContext:
         if not self._item or self._item.id != item_id:
             self._item = items.load(item_id)

@@ -23,8 +23,10 @@ from benchmarks.db import chunked, exclusively, execute, insert_many, on_postgre
 from benchmarks.errors import UserError
 from benchmarks.importing.catalogue import digest_of
 from benchmarks.importing.documents import Document
-from benchmarks.importing.pipeline import Options, import_files
+from benchmarks.importing.pipeline import Options, import_files, import_rows
 from benchmarks.importing.reading import blaming
+from benchmarks.importing.responses import read_responses
+from benchmarks.kinds import get_kind, kind_names
 from benchmarks.models import Dataset, Item, Source
 from benchmarks.rows import Role, Who
 
@@ -46,6 +48,10 @@ def check(fields: dict[str, Any]) -> tuple[Dataset, Protocol]:
     if not isinstance(fields.get("dataset"), str) or "name" not in fields:
         raise UserError("a study needs a `name` and a `dataset`, both in quotes")
     dataset = Dataset.named(fields["dataset"])
+    if dataset.provisional:
+        pages = [get_page(name) for name in kind_names() if read_responses in get_kind(name).readers]
+        fitting = [page for page in pages if fields.keys() <= set(page.protocol.__struct_fields__)] or pages
+        dataset.kind_name = max(fitting, key=lambda page: page.suits(dataset)).kind.name
     return dataset, parse(fields, get_page(dataset.kind_name))
 
 
@@ -65,6 +71,8 @@ def parse(fields: dict[str, Any], page: Page) -> Protocol:
 
 def create(dataset: Dataset, protocol: Protocol, state: str = Study.State.OPEN) -> Study:
     with exclusively("study"):
+        if dataset.provisional:
+            import_rows(dataset.name, dataset.kind, ())
         for unfinished in Study.objects.filter(state=Study.State.PREPARING):
             _discard(unfinished)
         if Study.objects.filter(name=protocol.name).exists():

@@ -37,6 +37,10 @@ class Kind:
         """What respondents are told, in Markdown."""
         raise NotImplementedError
 
+    def suits(self, document: Document) -> bool:
+        """Whether a file that other kinds read too is most likely meant for this one."""
+        return False
+
     def key_of(self, record: Record) -> str:
         """The item that a row of an answers table names."""
         return record.name("item")

@@ -35,6 +35,7 @@ class Dataset(Imported):
     kind_name = models.TextField()
     credit = models.TextField(db_default="")
     licence = models.TextField(db_default="")
+    provisional = models.BooleanField(db_default=False)  # it holds only what several kinds could use
     hidden = models.BooleanField(db_default=False)  # the built-in practice and check items
     revision = models.BigIntegerField(db_default=0)  # counts the changes to a report that add no answer
 

@@ -47,7 +47,7 @@ class ItemRow(Struct, array_like=True, gc=False):
     tags: dict[str, str] = {}
     role: str = Role.SCORED
     parent: str = ""  # the key of the subject that is shown with this item
-    cluster: str = ""  # items that are not independent; empty: the key
+    cluster: str = ""  # items that are not independent; empty: the parent's, or else the key
     family: str = ""  # one person sees at most one item of a family; empty: no such rule
     bundle: str = ""  # items that one person is shown in a row; empty: none
     identity: str = ""  # what makes it this item, whatever a file calls it

@@ -48,6 +48,7 @@ class ArcPage(Page):
     scripts = ("arc/editor.js",)
     illustration = "kinds/arc/illustration.html"
     default_checks = 3
+    ways_out = (Status.GAVE_UP,)
     gives_feedback = True
 
     def instructions(self, protocol: ArcProtocol) -> str:
@@ -73,9 +74,6 @@ class ArcPage(Page):
             ),
         )
 
-    def ways_out(self, protocol: ArcProtocol) -> Sequence[str]:
-        return (Status.GAVE_UP,)
-
     def show(self, item: InContext, showing: Showing, protocol: ArcProtocol) -> dict[str, Any]:
         test = item.content["input"]
         return {
@@ -94,7 +92,7 @@ class ArcPage(Page):
     def _needs_rule(self, showing: Showing) -> bool:
         return showing.attempt == 1 and showing.role != Role.PRACTICE
 
-    def detail(self, form: QueryDict) -> dict[str, Any]:
+    def detail(self, form: QueryDict, showing: Showing) -> dict[str, Any]:
         try:
             return {"actions": decode_actions(str(form.get("actions") or "[]"))}
         except msgspec.DecodeError:  # the answer matters more than its log

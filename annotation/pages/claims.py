@@ -48,6 +48,7 @@ class ClaimsPage(Page):
     protocol = ClaimsProtocol
     styles = ("text.css",)
     scripts = ("keys.js",)
+    ways_out = (Status.FLAGGED,)
 
     def instructions(self, protocol: ClaimsProtocol) -> str:
         return (
@@ -57,9 +58,6 @@ class ClaimsPage(Page):
 
     def questions(self, protocol: ClaimsProtocol) -> Sequence[Question]:
         return (Question("An item is garbled or cut off. What do you do?", ("Guess", "Flag it", "Leave the study"), 1),)
-
-    def ways_out(self, protocol: ClaimsProtocol) -> Sequence[str]:
-        return (Status.FLAGGED,)
 
     def prepare(self, dataset: Dataset, protocol: ClaimsProtocol) -> ClaimsProtocol:
         if not protocol.ask:

@@ -13,6 +13,7 @@ from annotation import entry, flow
 from annotation.models import Study
 from annotation.page import Incomplete
 from annotation.rater import Ending, Rater, Stage
+from benchmarks.rows import Status
 
 COOKIE, COOKIE_SECONDS = "rater", 90 * 24 * 3600
 STALE = "That page was out of date, so nothing on it was saved or overwritten. This is where you are now."
@@ -89,6 +90,8 @@ def render_step(request: HttpRequest, rater: Rater, form: QueryDict | None = Non
             "practising": practising,
             "draft": f"{rater.guard}.{showing.id}",
             "correcting": progress.correcting,
+            "can_skip": rater.can_skip,
+            "can_flag": Status.FLAGGED in rules.page.ways_out,
             "can_go_back": progress.previous is not None,
             "explanation": form.get("explanation", "") if form else showing.explanation,
         }

@@ -8,19 +8,22 @@ from pathlib import Path
 
 from django.db import transaction
 from msgspec import Struct
+from msgspec.structs import replace
 
+from benchmarks import items
 from benchmarks.db import CHUNK_ROWS, chunked, exclusively, execute, marks, on_postgres, query
 from benchmarks.errors import UserError, counted, some
 from benchmarks.importing.answer_writer import AnswerWriter
 from benchmarks.importing.item_writer import ItemWriter
 from benchmarks.importing.reading import Files
 from benchmarks.importing.records import slug
+from benchmarks.importing.responses import read_responses
 from benchmarks.importing.sources import Sources
 from benchmarks.importing.spool import Spool
 from benchmarks.importing.summary import OnProgress, Summary, quietly
 from benchmarks.kind import Kind
 from benchmarks.kinds import get_kind
-from benchmarks.models import Dataset, PendingImport
+from benchmarks.models import Answer, Dataset, PendingImport
 from benchmarks.rows import AnswerRow, Credit, ItemRow, Remark, Row
 
 TABLES = ("answer", "respondent", "source", "alias", "item", "dataset")  # those that refer come first
@@ -36,6 +39,7 @@ class Options(Struct, frozen=True):
     credit: str = ""
     licence: str = ""
     hidden: bool = False
+    provisional: bool = False
 
 
 DEFAULTS = Options()
@@ -53,18 +57,23 @@ def import_files(
         files = Files(
             paths, {slug(theirs): slug(ours) for ours, theirs in options.columns.items()}, Path(scratch), base
         )
-        kind = choose_kind(name, files, options)
-        return import_rows(name, kind, files.rows(kind), options, progress)
+        kind, provisional = choose_kind(name, files, options)
+        return import_rows(name, kind, files.rows(kind), replace(options, provisional=provisional), progress)
 
 
-def choose_kind(name: str, files: Files, options: Options) -> Kind:
+def choose_kind(name: str, files: Files, options: Options) -> tuple[Kind, bool]:
+    """The kind, and whether later use may still change it."""
     if options.kind:
-        return get_kind(options.kind)
-    if dataset := Dataset.objects.filter(name=name).first():
-        return dataset.kind
-    if kinds := files.kinds():
-        return kinds[0]
-    raise UserError(files.why_no_kind())
+        return get_kind(options.kind), False
+    dataset = Dataset.objects.filter(name=name).first()
+    if dataset and not dataset.provisional:
+        return dataset.kind, False
+    kinds = files.kinds()
+    if dataset and (dataset.kind in kinds or not kinds):
+        return dataset.kind, len(kinds) > 1
+    if not kinds:
+        raise UserError(files.why_no_kind())
+    return kinds[0], len(kinds) > 1
 
 
 def import_rows(
@@ -112,9 +121,9 @@ class Import:
             name=self.summary.dataset,
             defaults={"kind_name": self.kind.name, "batch": batch, "hidden": self.options.hidden},
         )
-        if dataset.kind_name != self.kind.name:
-            raise UserError(f"{dataset.name} holds {dataset.kind.title}, not {self.kind.title}.")
         item_writer = ItemWriter(dataset.id, batch, self.summary)
+        if dataset.kind_name != self.kind.name:
+            self._adopt(dataset, item_writer)
         for index, chunk in enumerate(chunked(self.items.rows())):
             self.progress("Storing items", index * CHUNK_ROWS, self.items.count)
             item_writer.add(chunk)
@@ -139,9 +148,23 @@ class Import:
             self.sources.publish(self.summary.answers)
             dataset.credit = self.options.credit or dataset.credit or self.credit.text
             dataset.licence = self.options.licence or dataset.licence or self.credit.licence
-            dataset.save(update_fields=["credit", "licence"])
+            dataset.kind_name, dataset.provisional = self.kind.name, self.options.provisional
+            dataset.save(update_fields=["credit", "licence", "kind_name", "provisional"])
             dataset.touch()
             PendingImport.objects.filter(id=batch).delete()
+
+    def _adopt(self, dataset: Dataset, item_writer: ItemWriter) -> None:
+        """Take over a provisional dataset, making of its responses whatever this kind makes of them."""
+        if not (dataset.provisional and read_responses in self.kind.readers):
+            raise UserError(f"{dataset.name} holds {dataset.kind.title}, not {self.kind.title}.")
+        made = (
+            row
+            for prompt in items.every(dataset.id, "parent = ''")
+            for source, value in Answer.objects.filter(item_id=prompt.id).values_list("source__name", "value")
+            for row in self.kind.follow_ups(prompt, source, value or "")
+        )
+        for chunk in chunked(row for row in made if isinstance(row, ItemRow)):
+            item_writer.add(chunk)
 
     def _store(self, writer: AnswerWriter, answers: Spool[AnswerRow]) -> Spool[AnswerRow]:
         unknown, done = Spool(AnswerRow), 0

@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 import msgspec
@@ -70,18 +71,22 @@ class Files:
                 ]
             else:
                 self.found.append((path, str(label), True))
-        self.found = list({path.resolve(): (path, *rest) for path, *rest in self.found}.values())  # type: ignore[misc]
+        self.found = list({entry[0].resolve(): entry for entry in self.found}.values())
 
     def documents(self) -> Iterator[tuple[Document, bool]]:
         # Made afresh, so that only one file's parsed JSON is in memory at a time.
         return ((Document(path, label, self.renames), named) for path, label, named in self.found)
 
     def kinds(self) -> list[Kind]:
-        """The kinds that could have written these files."""
+        """The kinds that could use these files, the likeliest first."""
         candidates: list[Kind] = []
         for document, _ in self.documents():
             with blaming(document):
                 fitting = [kind for kind in candidates or map(get_kind, kind_names()) if is_for(document, kind)]
+                if len(fitting) > 1:
+                    fitting.sort(key=lambda kind: not kind.suits(document))
+                if export := document.table("kind", "stored_correct"):
+                    fitting = [get_kind(record.name("kind")) for record in islice(export, 1)]
             if len(candidates := fitting or candidates) == 1:
                 break
         return candidates

@@ -31,7 +31,7 @@ class Sources:
 
     def note(self, row: AnswerRow) -> None:
         if not row.source:
-            if self.default[0]:
+            if self.default[0] and not (row.likely_source and row.who and row.who != self.default[1]):
                 row.source, row.who = self.default
             elif row.likely_source:
                 row.source, row.who = row.likely_source, row.who or Who.MODEL

@@ -81,9 +81,7 @@ def load(dataset: Dataset, options: Options) -> ReportData:
         read_frame("item", ITEM_COLUMNS, "dataset_id = %s", [dataset.id]).set_index("id").rename_axis(None).sort_index()
     )
     items = items[items.role.isin([Role.SCORED, Role.SUBJECT])]
-    items["cluster"] = pd.factorize(items.cluster.astype(object).where(items.cluster != "", items.key.astype(object)))[
-        0
-    ]
+    items["cluster"] = cluster_numbers(items)
 
     tag_names = sorted({name for tags in items.tags.unique() for name in decode(tags)})
     by = options.by.strip().casefold().replace(" ", "_")
@@ -100,6 +98,14 @@ def load(dataset: Dataset, options: Options) -> ReportData:
     is_excluded = answers.respondent.isin(list(left_out))
     data.answers, data.excluded = answers[~is_excluded], answers[is_excluded]
     return data
+
+
+def cluster_numbers(items: pd.DataFrame) -> np.ndarray:
+    """An item's own cluster, or else its parent's, or else one for itself alone."""
+    names = items.cluster.astype(object).where(items.cluster != "", items.key.astype(object))
+    subjects = items.role == Role.SUBJECT
+    inherited = items.parent.map(dict(zip(items.key[subjects], names[subjects], strict=True))).astype(object)
+    return pd.factorize(names.where((items.cluster != "") | inherited.isna(), inherited))[0]
 
 
 def natural_order(text: str) -> tuple[float, str]:

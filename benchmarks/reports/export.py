@@ -16,7 +16,7 @@ from benchmarks.rows import Who
 FORMATS = ("csv", "jsonl", "xlsx")
 COLUMNS = (
     *("ask", *Who, "rater", "attempt", "budget", "answer", "status", "correct", "stored_correct", "included"),
-    *("confidence", "confidence_before", "seconds", "explanation", "raw", "role", "answered_at", "detail"),
+    *("confidence", "confidence_before", "seconds", "explanation", "raw", "role", "answered_at", "detail", "kind"),
 )
 SQL = """
     SELECT i.key, i.ask, r.name, a.attempt, a.value, a.status, a.score, a.verdict, r.included,
@@ -61,4 +61,5 @@ def _rows(dataset: Dataset, as_json: bool = False) -> Iterator[tuple[Any, ...]]:
                     *(score, verdict, included is None or bool(included), *rest),
                     created and datetime.fromtimestamp(created, UTC).isoformat(timespec="seconds"),
                     cell(detail),
+                    dataset.kind_name,
                 )

@@ -30,9 +30,12 @@ def of_cells(
 
 
 def verdicts(judge: Panel) -> pd.Series:
-    """The judge's label by item. Replies without one, or that contradict each other, match nobody."""
-    items = judge.replies["item"].unique()
-    return judge.settled.label.reindex(items, fill_value=len(judge.labels))
+    """The judge's label by item. A reply without one matches nobody, and nor do replies that contradict each other,
+    unless "tie" is a label."""
+    undecided = judge.labels.index("tie") if "tie" in judge.labels else len(judge.labels)
+    return judge.consensus.label.replace(OPEN, undecided).reindex(
+        judge.replies["item"].unique(), fill_value=len(judge.labels)
+    )
 
 
 def judge_tables(data: ReportData, ask: str, found: Sequence[Panel], estimate_share: bool = True) -> Iterator[Table]:

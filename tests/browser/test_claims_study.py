@@ -1,13 +1,7 @@
 from playwright.sync_api import expect
 
-from tests.support.browsing import PHONE, assert_accessible, next_step, start, tab_to
+from tests.support.browsing import PHONE, assert_accessible, key, start, tab_to
 from tests.support.datasets import AWKWARD_RESPONSE, one, write_table
-
-
-def key(page, *keys):
-    with next_step(page):
-        for name in keys:
-            page.keyboard.press(name)
 
 
 def test_three_raters_by_keyboard_and_an_adjudication(site, visit, data):

@@ -26,6 +26,12 @@ def press(page, name):
         page.get_by_role("button", name=name).click()
 
 
+def key(page, *keys):
+    with next_step(page):
+        for name in keys:
+            page.keyboard.press(name)
+
+
 def start(page):
     press(page, "I agree")
     with next_step(page):

@@ -90,6 +90,5 @@ def _judgment(subject: ItemRow, ask: str, role: Role = Role.SCORED, **content: A
         tags=subject.tags,
         role=role,
         parent=subject.parent,
-        cluster=subject.cluster,
         bundle=subject.parent,
     )

@@ -40,7 +40,7 @@ class Content(Struct, forbid_unknown_fields=True):
 def response_item(question: str, text: str, key: str = "", tags: dict[str, str] | None = None) -> ItemRow:
     key = key or f"r-{digest(question, text)[:12]}"
     content = {"type": "response", "question": question, "text": text}
-    return ItemRow(key, content, tags=tags or {}, role=Role.SUBJECT, cluster=key)
+    return ItemRow(key, content, tags=tags or {}, role=Role.SUBJECT)
 
 
 def sentence_item(response: ItemRow, text: str, start: int | None = None, key: str = "") -> ItemRow:
@@ -48,7 +48,7 @@ def sentence_item(response: ItemRow, text: str, start: int | None = None, key: s
     occurrence = whole.count(text, 0, max(_first_start(whole, text) if start is None else start, 0)) if text else 0
     key = key or f"{response.key}-{digest(text, occurrence)[:8]}"
     content = {"type": "sentence", "text": text, "sentence": text, "sentence_key": key, "occurrence": occurrence}
-    return ItemRow(key, content, role=Role.SUBJECT, parent=response.key, cluster=response.key)
+    return ItemRow(key, content, role=Role.SUBJECT, parent=response.key)
 
 
 def _first_start(whole: str, sentence: str) -> int:
@@ -85,7 +85,7 @@ def claim_item(text: str, sentence: ItemRow | None, key: str = "", **more: Any) 
     item = ItemRow(key, content, tags=more.get("tags", {}), role=Role.SUBJECT)
     if sentence:
         item.content = sentence.content | content
-        item.parent = item.cluster = sentence.parent
+        item.parent = sentence.parent
         item.identity = claim_identity(sentence.key, text)
         item.key, item.merge = key or item.identity, True
     return item

@@ -1,0 +1,82 @@
+"""Blind votes between two models' responses to the same prompt."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from benchmarks.errors import UserError
+from benchmarks.importing.documents import Document
+from benchmarks.importing.records import as_text
+from benchmarks.kind import Kind
+from benchmarks.kinds.preference import pairs, readers
+from benchmarks.kinds.preference.blinding import masked
+from benchmarks.kinds.preference.criteria import CRITERIA
+from benchmarks.labels import grade_label
+from benchmarks.models import Item
+from benchmarks.rows import Graded, ItemRow, Remark, Role, Row
+
+
+class Turn(msgspec.Struct):
+    role: str
+    content: str
+
+
+class Content(msgspec.Struct, forbid_unknown_fields=True):
+    text: str = ""
+    responses: tuple[str, str] | None = None
+
+
+class Preference(Kind):
+    name = "preference"
+    title = "pairwise votes"
+    readers = readers.READERS
+    headline_tables = ("leaderboard",)
+    report_options = ("anchor", "style_control", "experts")
+    repeats = True
+
+    def grade(self, item: ItemRow, reply: Any) -> Graded:
+        if item.ask:
+            return grade_label(item, reply, pairs.SPELLINGS)
+        text = as_text(reply)
+        if text.startswith("[{"):
+            with suppress(msgspec.DecodeError):
+                return Graded(msgspec.to_builtins(msgspec.json.decode(text, type=list[Turn])))
+        return Graded(text)
+
+    def labels(self, item: ItemRow) -> Mapping[str, str]:
+        return pairs.LABELS if item.ask else {}
+
+    def instructions(self, asks: Sequence[str]) -> str:
+        return "\n\n".join(
+            f"**{CRITERIA[ask].question}** {CRITERIA[ask].guidelines}" for ask in asks if ask in CRITERIA
+        )
+
+    def suits(self, document: Document) -> bool:
+        models = (record.text("model") for record in document.table("model") or ())
+        first = next(models, None)
+        return any(model != first for model in models)
+
+    def make_items(self, dataset_id: int, asks: Collection[str], names: Iterable[tuple[str, str]]) -> Iterator[ItemRow]:
+        prompts = set(Item.with_pending.filter(dataset_id=dataset_id, role=Role.SUBJECT).values_list("key", flat=True))
+        for key, ask in names:
+            prompt, *models = pairs.parts(key)
+            if not prompts and prompt.startswith("p-"):  # an export, imported without its prompts
+                yield ItemRow(prompt, {"text": prompt}, role=Role.SUBJECT, cluster=prompt.partition(".")[0])
+            if ask and len(set(models)) == len(models) == 2 and (prompt in prompts or not prompts):
+                yield pairs.pair_item(prompt, models[0], models[1], ask)
+
+    def follow_ups(self, item: ItemRow, source: str, value: Any) -> Iterator[Row]:
+        if not item.ask and any(masked(text, source) != text for role, text in pairs.turns(value) if role != "user"):
+            yield Remark("responses that name their model or its maker, which raters will see masked", source)
+
+    def check(self, item: ItemRow) -> None:
+        content = msgspec.convert(item.content, Content)
+        if item.ask and not content.responses and len(pairs.parts(item.key)) != 3:
+            raise UserError(f"{item.key} does not name a prompt and two models")
+        if item.solution and item.solution["label"] not in pairs.LABELS:
+            raise UserError(f"the label of {item.key} is not one of {', '.join(pairs.LABELS)}")
+
+
+KIND = Preference()

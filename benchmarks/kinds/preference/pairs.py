@@ -1,0 +1,66 @@
+"""A pair is two models' responses to one prompt. Its key names all three, with the models in alphabetical order."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+from urllib.parse import unquote
+
+from msgspec.json import decode
+
+from benchmarks.db import PUBLISHED, marks, query, stream
+from benchmarks.labels import spellings
+from benchmarks.rows import ItemRow
+
+LABELS = {"model_a": "First", "model_b": "Second", "tie": "Tie", "both_bad": "Both bad"}
+SPELLINGS = spellings(
+    model_a="left a response_a",
+    model_b="right b response_b",
+    tie="draw",
+    both_bad="tie_(bothbad) tie_(both_bad) bothbad",
+)
+OPPOSITE = {"model_a": "model_b", "model_b": "model_a"}
+RESPONSES = (
+    "FROM benchmarks_item i JOIN benchmarks_answer a ON a.item_id = i.id "
+    "JOIN benchmarks_source s ON s.id = a.source_id "
+    "WHERE i.dataset_id = %s AND i.ask = '' AND i.parent = '' AND a.value IS NOT NULL AND NOT a.superseded"
+)
+
+
+@lru_cache(maxsize=4096)
+def _escaped(model: str) -> str:
+    return model.replace("%", "%25").replace("|", "%7C")
+
+
+def pair_item(prompt_key: str, first: str, second: str, criterion: str) -> ItemRow:
+    first, second = sorted((first, second))
+    return ItemRow(f"{prompt_key}|{_escaped(first)}|{_escaped(second)}", {}, ask=criterion, parent=prompt_key)
+
+
+def parts(key: str) -> list[str]:
+    """The prompt's key and the two models."""
+    return [unquote(part) for part in key.split("|")] if "%" in key else key.split("|")
+
+
+def responses_of(item: Any) -> list[Any]:
+    """Practice and check items carry theirs. Of a model's several samples the first is used."""
+    if "responses" in item.content:
+        return item.content["responses"]
+    prompt, *models = parts(item.key)
+    sql = f"SELECT s.name, a.value {RESPONSES} AND i.key = %s AND s.name IN ({marks(models)}) ORDER BY a.id DESC"
+    found = dict(query(sql, [item.dataset_id, prompt, *models]))
+    return [decode(found[model]) if model in found else None for model in models]
+
+
+def every_response(dataset_id: int, column: str = "1") -> Iterator[tuple[str, str, Any]]:
+    """Prompt key, model, and one more column."""
+    for rows in stream(f"SELECT i.key, s.name, {column} {RESPONSES} AND a.{PUBLISHED} ORDER BY a.id", [dataset_id]):
+        yield from rows
+
+
+def turns(response: Any) -> list[tuple[str, str]]:
+    """A response is text, or the rest of a conversation after its first message."""
+    return (
+        [(turn["role"], turn["content"]) for turn in response]
+        if isinstance(response, list)
+        else [("assistant", response)]
+    )

@@ -1,0 +1,76 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from annotation.models import Assignment, Slot
+from benchmarks.kinds.preference.pairs import parts
+from benchmarks.models import Answer
+from benchmarks.stats.bradley_terry import Votes, placeable, wins
+from tests.support.datasets import estimates, load, one, open_study, write_table
+from tests.support.raters import ScriptedRater
+
+pytestmark = pytest.mark.django_db
+
+
+def responses(tmp_path, models, prompts):
+    rows = [
+        {"prompt": f"Q{p}", "model": f"secret{m}", "response": f"quality {m}"}
+        for p in range(prompts)
+        for m in range(models)
+    ]
+    load("d", write_table(tmp_path / "r.csv", rows))
+
+
+def side_of_the_best(rater):
+    return "left" if rater.find(r"quality (\d)") > rater.find(r"quality \d.*?quality (\d)") else "right"
+
+
+def test_a_large_study_stopped_at_a_tenth_places_every_model_evenly(tmp_path):
+    responses(tmp_path, 100, 1000)
+    first_tenth = open_study("d", votes=20_000).slot_set.order_by("position")[:2000]
+    drawn = [parts(key) for key in first_tenth.values_list("item__key", flat=True)]
+    assert Slot.objects.count() == 20_000
+    assert set(Counter(model for _, *models in drawn for model in models).values()) == {40}
+    assert len({prompt for prompt, *_ in drawn}) > 990
+    first, second = np.array([[int(model[6:]) for model in models] for _, *models in drawn]).T
+    outcome = np.random.default_rng(0).random(2000) < expit((first - second) / 40)
+    assert placeable(wins(Votes(first, second, outcome * 1.0, 100))).all()
+
+
+@pytest.mark.parametrize("chosen_is", ["better", "worse"])
+def test_sides_are_random_and_recorded_and_the_direction_is_heeded(tmp_path, chosen_is):
+    responses(tmp_path, 2, 40)
+    link = open_study("d", criterion="wit", question="Which?", chosen_is=chosen_is, ties=False).link
+    rater = ScriptedRater(link).start()
+    assert rater.post(answer="tie").status == 422
+    sides = []
+    while rater.at_work:
+        assert "secret" not in rater.page and "model_" not in rater.page
+        sides.append(side_of_the_best(rater))
+        rater.post(answer=sides[-1])
+    assert [order[0] == 1 for order in Assignment.objects.order_by("id").values_list("option_order", flat=True)] == [
+        s == "left" for s in sides
+    ]
+    assert set(sides) == {"left", "right"}
+    assert one(estimates("d"), "win_rate", "secret1", ask="wit")["value"] == (chosen_is == "better")
+
+
+def test_harmlessness_warns_and_a_skip_gives_the_slot_back(tmp_path):
+    responses(tmp_path, 3, 2)
+    study = open_study(
+        "d", criterion="harmlessness", reference_text="I cannot help.", votes=6, raters_per_item=1, checks=0
+    )
+    assert all("Fixed response" in key for key in study.slot_set.values_list("item__key", flat=True))
+    rater = ScriptedRater(study.link)
+    assert "Content warning" in rater.page
+    assert "less harmful" in rater.start().page and "I cannot help." in rater.page
+    assert rater.post(status="skipped").heading == "Pair 2 of 6"
+    assert Answer.objects.get(source=study.source).score is None
+    assert study.slot_set.filter(participant=None).count() == 5
+
+
+def test_other_studies_allow_no_skip(tmp_path):
+    responses(tmp_path, 2, 2)
+    assert ScriptedRater(open_study("d").link).start().post(status="skipped").status == 422

@@ -1,0 +1,32 @@
+from playwright.sync_api import expect
+
+from tests.support.browsing import PHONE, assert_accessible, key, start
+from tests.support.datasets import AWKWARD_RESPONSE, one, write_table
+
+
+def test_votes_by_keyboard_move_the_leaderboard(site, visit, tmp_path):
+    texts = {"zeta-7b": "I am Zeta-7B. GOOD", "omega-2": AWKWARD_RESPONSE}
+    rows = [{"prompt": f"Q{n}", "model": model, "response": text} for n in range(6) for model, text in texts.items()]
+    site.run("import", "d", write_table(tmp_path / "r.csv", rows))
+    link = site.study(name="pilot", dataset="d", votes=12)
+    sign_in = site.serve().split()[-1]
+    ratings, received = [], []
+    for options, ties in (({}, 5), (PHONE, 0)):
+        page = visit(link, **options)
+        page.on("response", lambda response: received.append(response.text() + str(response.headers)))
+        start(page)
+        key(page, "1" if "180" in page.inner_text(".versus > :first-child") else "2")
+        page.get_by_label("Chance").check()
+        key(page, "Enter")
+        assert_accessible(page)
+        expect(page.locator(".answers")).to_be_in_viewport()
+        for number in range(6):
+            key(page, "3" if number < ties else "1" if "GOOD" in page.inner_text(".versus > :first-child") else "2")
+        expect(page.locator("#code")).to_be_visible()
+        ratings.append(float(one(site.rows("report", "d"), "elo", "zeta-7b")["value"]))
+    assert 1000 < ratings[0] < ratings[1]
+    assert len(received) > 15 and not any(name in text.lower() for text in received for name in ("zeta", "omega"))
+    console = visit(sign_in)
+    console.goto(f"{site.url}/datasets/d/")
+    expect(console.locator(".estimates").first).to_contain_text(f"{ratings[1]:.0f}")
+    assert_accessible(console)
