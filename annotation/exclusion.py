@@ -1,8 +1,9 @@
 """Leaving a person out of the analysis. It can be undone, and has no bearing on their pay."""
 
 from annotation import assignment
+from annotation.models import answers_of
 from annotation.rater import Rater
-from benchmarks.models import Answer, Dataset, Respondent
+from benchmarks.models import Dataset, Respondent
 from benchmarks.rows import Role, Status
 
 
@@ -14,7 +15,7 @@ def exclude(rater: Rater, reason: str) -> None:
 def include(rater: Rater) -> None:
     if not rater.included:
         _set(rater, True, "")
-        answered = Answer.objects.filter(respondent_id=rater.respondent_id, item__role=Role.SCORED, superseded=False)
+        answered = answers_of(rater.id).filter(item__role=Role.SCORED)
         answered = answered.exclude(status__in=[Status.UNATTEMPTED, Status.SKIPPED])
         for item_id in set(answered.values_list("item_id", flat=True)):
             assignment.take_if_open(rater, item_id)

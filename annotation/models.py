@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 from django.db import models
 
 from annotation.site.address import address
-from benchmarks.models import Dataset, Item, Respondent, Source
+from benchmarks.models import Answer, Dataset, Item, Respondent, Source
 
 if TYPE_CHECKING:
     from annotation.rules import Rules
@@ -100,3 +100,8 @@ class Assignment(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["participant", "family"], name="seen_families")]
+
+
+def answers_of(participant_id: int) -> "models.QuerySet[Answer]":
+    shown = Assignment.objects.filter(participant_id=participant_id).values("id")
+    return Answer.objects.filter(showing__in=shown, showing__isnull=False, superseded=False)

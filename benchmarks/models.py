@@ -120,7 +120,8 @@ class Respondent(Imported):
 class Answer(Imported):
     item = models.ForeignKey(Item, models.CASCADE)
     source = models.ForeignKey(Source, models.CASCADE)
-    respondent = models.ForeignKey(Respondent, models.CASCADE, null=True)
+    # Without an index, which would be the largest cost of a big import. Look answers up by source or showing.
+    respondent = models.ForeignKey(Respondent, models.DO_NOTHING, null=True, db_index=False, db_constraint=False)
     trial = models.IntegerField(db_default=0)  # tells apart the unnamed people, or the samples, on one item
     attempt = models.IntegerField(db_default=1)
     value = models.JSONField(null=True)

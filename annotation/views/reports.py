@@ -31,7 +31,7 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
     context = {"dataset": dataset, "options": options, "query": urlencode(request.GET.dict() | {"as_of": as_of})}
     if wait([future], PATIENCE_SECONDS).done:
         report = future.result()
-        context["models"] = dict.fromkeys(row.source for table in report.tables[:1] for row in table.rows)
+        context["models"] = dict.fromkeys(row.source for table in report.tables if table.plot for row in table.rows)
         context |= {"report": report, "views": views(report), "formats": formats.FORMATS, "exports": export.FORMATS}
     return render(request, "console/report.html", context)
 

@@ -168,7 +168,7 @@ class Import:
 
     def _store(self, writer: AnswerWriter, answers: Spool[AnswerRow]) -> Spool[AnswerRow]:
         unknown, done = Spool(AnswerRow), 0
-        for index, chunk in enumerate(whole_items(answers.rows(by_key=True))):
+        for index, chunk in enumerate(whole_items(answers.rows())):
             self.progress("Grading and storing answers", done, answers.count)
             done += len(chunk)
             for row in writer.add(chunk):

@@ -34,14 +34,15 @@ class Spool(Generic[R]):
             raise UserError(f"{row.place}: one item or answer may hold {limits.RECORD_BYTES // limits.MB} MB.")
         if b"\\u0000" in encoded and b"\\u0000" in encoded.replace(b"\\\\", b""):
             raise UserError(f"{row.place}: the text holds a NUL character, which cannot be stored.")
-        self._pending.append((row.key, encoded))
+        # Answers come back by item. Items keep their order, unless they are bare names, which are stored faster sorted.
+        self._pending.append(("" if isinstance(row, ItemRow) and row.content else row.key, encoded))
         self.count += 1
         if len(self._pending) >= 200:
             self._flush()
 
-    def rows(self, by_key: bool = False) -> Iterator[R]:
+    def rows(self) -> Iterator[R]:
         self._flush()
-        for (encoded,) in self._file.execute(f"SELECT row FROM spool ORDER BY {'key, ' * by_key}rowid"):
+        for (encoded,) in self._file.execute("SELECT row FROM spool ORDER BY key, rowid"):
             yield self._decoder.decode(encoded)
 
     def _flush(self) -> None:

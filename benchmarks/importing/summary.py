@@ -32,9 +32,9 @@ class Summary:
         lines = [f"{self.dataset} ({self.kind}): added {added}."]
         if len(self.items) > 1:
             lines.append("Items: " + ", ".join(f"{count:,} {role}" for role, count in self.items.most_common()))
-        lines += [f"{source}: {counted(count, 'answer')}" for source, count in list(self.answers.items())[:20]]
-        if len(self.answers) > 20:
-            lines.append(f"and {len(self.answers) - 20:,} more sources")
+        lines += [f"{source}: {counted(count, 'answer')}" for source, count in self.answers.most_common(12)]
+        if len(self.answers) > 12:
+            lines.append(f"and {len(self.answers) - 12:,} more sources")
         for text, count in self.remarks.items():
             examples = self.examples.get(text, [])
             shown = f" ({', '.join(examples)}{', ...' * (count > len(examples) == 5)})" if examples else ""

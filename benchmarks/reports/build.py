@@ -1,3 +1,4 @@
+import math
 from dataclasses import replace
 
 import pandas as pd
@@ -14,6 +15,8 @@ def build_report(name: str, options: Options) -> Report:
     data = load(dataset, options)
     tables = [table for table in dataset.kind.tables(data) if table.rows]
     tables += [table for table in (coverage_table(data), *with_excluded(data)) if table.rows]
+    for table in tables:
+        table.plot *= any(math.isfinite(row.value) for row in table.rows if row.metric == table.rows[0].metric)
     credit = " ".join(filter(None, [dataset.credit, dataset.licence and f"Licence: {dataset.licence}."]))
     return Report(dataset.name, credit, data.by, data.tag_names, tables)
 

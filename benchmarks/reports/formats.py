@@ -39,8 +39,8 @@ def as_text(report: Report) -> bytes:
                     str(name), *(str(cell._replace(extra=cell.extra and f"\n{cell.extra}")) for cell in cells)
                 )
             console.print("", table)
-        for mark, note in view.notes:
-            console.print(f"({mark}) {note}")
+        for note in view.note_lines():
+            console.print(note)
     return re.sub(r"(?m) +$|[\x00-\x09\x0b-\x1f\x7f-\x9f]", "", file.getvalue()).encode()
 
 
@@ -55,7 +55,7 @@ def as_markdown(report: Report) -> bytes:
     for view in views(report):
         lines += ["", f"## {text(view.title)}", "", text(view.about), "", line(view.corner, *view.columns)]
         lines += ["|---|" + "--:|" * len(view.columns), *(line(name, *cells) for name, cells in view.rows)]
-        lines += [f"\n({mark}) {text(note)}" for mark, note in view.notes]
+        lines += [f"\n{text(note)}" for note in view.note_lines()]
     return "\n".join([*lines, ""]).encode()
 
 
@@ -72,7 +72,7 @@ def as_workbook(report: Report) -> bytes:
     sheets = [("estimates", _record_rows(report))]
     for number, view in enumerate(views(report), 1):
         rows = [[view.corner, *map(str, view.columns)], *([str(name), *map(str, cells)] for name, cells in view.rows)]
-        rows += [[], [view.title], [view.about], *([f"({mark}) {note}"] for mark, note in view.notes)]
+        rows += [[], [view.title], [view.about], *([note] for note in view.note_lines())]
         sheets.append((re.sub(r"[^\w ]", "", f"{number} {view.title}")[:31], rows))
     write_workbook(file := io.BytesIO(), sheets)
     return file.getvalue()

@@ -47,6 +47,9 @@ class View(NamedTuple):
     notes: list[tuple[str, str]]
     plot: bool
 
+    def note_lines(self) -> list[str]:
+        return [f"({mark}) {note}" if mark else note for mark, note in self.notes]
+
     def pieces(self, most_columns: int, most_rows: int = 10**9) -> Iterator["View"]:
         for left in range(0, len(self.columns), most_columns):
             for top in range(0, len(self.rows), most_rows):
@@ -73,6 +76,10 @@ def view(table: Table, by: str) -> View:
         cells[heading(row, down), heading(row, across)] = cell(row, mark)
     columns = list(dict.fromkeys(heading(row, across) for row in table.rows))
     names = dict.fromkeys(name for name, _ in cells)
+    if set(columns) == set(names):  # a matrix
+        columns = list(names)
+    if len(cells) > 1 and {found.mark for found in cells.values()} == {"1"}:  # a note on the whole table needs no mark
+        cells, notes = {key: found._replace(mark="") for key, found in cells.items()}, dict.fromkeys(notes, "")
     rows = [(name, [cells.get((name, column), Cell()) for column in columns]) for name in names]
     for index, column in enumerate(columns):  # a note on every cell of a column is marked once, in its heading
         marks = {line[index].mark for _, line in rows}

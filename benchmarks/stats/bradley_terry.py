@@ -43,41 +43,68 @@ def placeable(won: Array) -> Array:
     return largest & (largest.sum() > 1)
 
 
+def _information(votes: Votes, weights: Array) -> Array:
+    """The sum over votes of weight x x', where x is the first model minus the second, followed by the style."""
+    first, second, _, models, style = votes
+    met = np.bincount(first * models + second, weights, models**2).reshape(models, models)
+    met = met + met.T
+    matrix = np.pad(np.diag(met.sum(axis=1)) - met, (0, 0 if style is None else style.shape[1]))
+    for index, column in enumerate(() if style is None else style.T, models):
+        matrix[index] = matrix[:, index] = _totals(votes, weights * column)
+    return matrix
+
+
+def _totals(votes: Votes, weights: Array) -> Array:
+    first, second, _, models, style = votes
+    by_model = np.bincount(first, weights, models) - np.bincount(second, weights, models)
+    return by_model if style is None else np.concatenate([by_model, weights @ style])
+
+
+def _outer_sum(votes: Votes, residual: Array, groups: Array) -> Array:
+    """The sum over groups of the outer product of their totals."""
+    first, second, _, models, style = votes
+    shape = (int(groups.max()) + 1, models + (0 if style is None else style.shape[1]))
+    terms = [(first, residual), (second, -residual)]
+    terms += [
+        (np.full(len(first), index), residual * x) for index, x in enumerate(() if style is None else style.T, models)
+    ]
+    if shape[0] * shape[1] <= 4 * len(first):
+        scores = sum(np.bincount(groups * shape[1] + at, x, shape[0] * shape[1]) for at, x in terms)
+        return (scores := np.reshape(scores, shape)).T @ scores
+    # Many small groups. Those of one vote, which are most, need no matrix.
+    is_shared = np.bincount(groups)[groups] > 1
+    shared = np.flatnonzero(is_shared)
+    columns, values = (np.concatenate([part[shared] for part in parts]) for parts in zip(*terms, strict=True))
+    matrix = sparse.csr_array((values, (np.tile(groups[shared], len(terms)), columns)), shape)
+    return _information(votes, residual**2 * ~is_shared) + (matrix.T @ matrix).toarray()
+
+
 class Fit:
     """Newton's method. Every model must be placeable."""
 
     def __init__(self, votes: Votes) -> None:
-        self.votes = votes
-        self.style = np.empty((len(votes.first), 0)) if votes.style is None else votes.style
-        self.parameters = np.zeros(votes.models + self.style.shape[1])
+        self.votes = rows = votes
+        counts: Array | int = 1
+        if votes.style is None:  # then one row for each two models says all
+            met = (won := wins(votes)) + won.T
+            first, second = np.nonzero(np.triu(met))
+            counts = met[first, second]
+            rows = Votes(first, second, won[first, second] / counts, votes.models)
+        self.parameters = np.zeros(votes.models + (0 if votes.style is None else votes.style.shape[1]))
         self.converged = False
         for _ in range(60):
-            skill, effect = np.split(self.parameters, [votes.models])
-            chance = expit(skill[votes.first] - skill[votes.second] + (self.style @ effect if len(effect) else 0))
-            self.residual = votes.outcome - chance
-            self.inverse = np.linalg.pinv(self._information(chance * (1 - chance)), 1e-12, hermitian=True)
-            step = self.inverse @ self._totals(self.residual)
+            chance = self._chance(rows)
+            self.inverse = np.linalg.pinv(_information(rows, counts * chance * (1 - chance)), 1e-12, hermitian=True)
+            step = self.inverse @ _totals(rows, counts * (rows.outcome - chance))
             self.parameters += step / max(1, np.abs(step).max() / 4)  # a long step can overshoot
             if np.abs(step).max() < 1e-7:
-                self.converged = np.abs(effect).max(initial=0) < 15
+                self.converged = np.abs(self.parameters[votes.models :]).max(initial=0) < 15
                 break
+        self.residual = votes.outcome - self._chance(votes)
 
-    def _by_model(self, weights: Array) -> Array:
-        first, second, _, models, _ = self.votes
-        return np.bincount(first, weights, models) - np.bincount(second, weights, models)
-
-    def _totals(self, weights: Array) -> Array:
-        return np.concatenate([self._by_model(weights), weights @ self.style])
-
-    def _information(self, weights: Array) -> Array:
-        first, second, _, models, _ = self.votes
-        met = np.bincount(first * models + second, weights, models**2).reshape(models, models)
-        met = met + met.T
-        matrix = np.zeros((len(self.parameters),) * 2)
-        matrix[:models, :models] = np.diag(met.sum(axis=1)) - met
-        for index, column in enumerate(self.style.T, models):
-            matrix[index] = matrix[:, index] = self._totals(weights * column)
-        return matrix
+    def _chance(self, votes: Votes) -> Array:
+        skill, effect = np.split(self.parameters, [votes.models])
+        return expit(skill[votes.first] - skill[votes.second] + (0 if votes.style is None else votes.style @ effect))
 
     def _contrast(self, anchor: int | None) -> Array:
         models = self.votes.models
@@ -86,16 +113,8 @@ class Fit:
 
     def variance(self, groups: Array, anchor: int | None = None) -> Array:
         """The sandwich variance of each Elo, without a small-sample factor."""
-        first, second, _, models, _ = self.votes
-        values = np.concatenate([self.residual, -self.residual, *(self.style.T * self.residual)])
-        columns = np.concatenate([first, second, np.repeat(np.arange(models, len(self.parameters)), len(first))])
-        rows, shape = np.tile(groups, 2 + self.style.shape[1]), (int(groups.max()) + 1, len(self.parameters))
-        if shape[0] * shape[1] <= 4 * len(values):
-            scores = np.bincount(rows * shape[1] + columns, values, shape[0] * shape[1]).reshape(shape)
-        else:
-            scores = sparse.csr_array((values, (rows, columns)), shape)
         bread = self._contrast(anchor) @ self.inverse
-        return ((bread @ (scores.T @ scores)) * bread).sum(axis=1).clip(0)
+        return ((bread @ _outer_sum(self.votes, self.residual, groups)) * bread).sum(axis=1).clip(0)
 
     def ratings(self, prompt: Array, rater: Array | None = None, anchor: int | None = None) -> Ratings:
         elo = 1000 + self._contrast(anchor) @ self.parameters

@@ -30,7 +30,9 @@ ONE_RATER = "one rater, so the interval holds for that person only"
 def dense(groups: Array) -> Array:
     """The same grouping, numbered from 0 without gaps."""
     if len(groups) and groups.max() < 20 * len(groups):
-        return (np.cumsum(np.bincount(groups) > 0) - 1)[groups]
+        used = np.zeros(groups.max() + 1, bool)
+        used[groups] = True
+        return groups if used.all() else np.cumsum(used, dtype=np.int32)[groups].astype(int) - 1
     return np.unique(groups, return_inverse=True)[1]
 
 

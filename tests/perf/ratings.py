@@ -41,7 +41,7 @@ def fit_seconds(votes):
     """From the same data frame that arena-rank starts from."""
     start = time.perf_counter()
     first, names = pd.factorize(votes.model_a)
-    outcome = votes.winner.map({"model_a": 1, "model_b": 0, "tie": 0.5}).to_numpy()
+    outcome = pd.Index(["model_b", "tie", "model_a"]).get_indexer(votes.winner) / 2
     Fit(Votes(first, names.get_indexer(votes.model_b), outcome, len(names))).ratings(
         votes.prompt.to_numpy(), votes.rater.to_numpy()
     )
