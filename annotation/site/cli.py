@@ -1,5 +1,6 @@
 """The `evenfield` command. Nothing heavy is imported until a command needs it."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -14,6 +15,7 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotation.site.settings"
     if sys.argv[1:2] and sys.argv[1] in DJANGO_COMMANDS:
         return import_module("django.core.management").execute_from_command_line()
+    gc.set_threshold(100_000)  # the default spends a fifth of a large import or report looking for cycles
     arguments = make_parser().parse_args()
     from django.db import Error
 

@@ -1,5 +1,6 @@
 """Heavy work for a researcher's request runs in other processes, at low priority, so that raters never wait on it."""
 
+import gc
 import multiprocessing
 import os
 import threading
@@ -34,6 +35,7 @@ def _start() -> None:
     die_with_parent()
     if hasattr(os, "nice"):
         os.nice(10)
+    gc.set_threshold(100_000)
     django.setup()
 
 
