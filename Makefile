@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint perf
+.PHONY: demo test lint perf screenshots
 
 demo: .venv/runtime
 	$(BIN)/evenfield demo $(if $(PORT),--port $(PORT))
@@ -18,6 +18,9 @@ lint: .venv/dev
 
 perf: .venv/dev
 	$(BIN)/python -m tests.perf $(ONLY)
+
+screenshots: .venv/dev
+	$(BIN)/python -m tests.screenshots
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -7,9 +7,9 @@ from django.http import QueryDict
 from msgspec import Struct
 
 from annotation.page import Incomplete
-from annotation.rater import Rater, Showing
+from annotation.rater import Conduct, Rater, Showing
 from benchmarks.db import execute, to_json
-from benchmarks.rows import MISSING, Status
+from benchmarks.rows import MISSING, Status, digest
 
 MOST_CHARACTERS = 10_000
 
@@ -50,8 +50,12 @@ def read(rater: Rater, showing: Showing, form: QueryDict) -> Attempt:
         seconds=round(elapsed if seconds is None else seconds, 2),
         explanation=text_field(form, "explanation"),
         confidence=number_field(form, "confidence", 1),
-        detail=page.detail(form, showing) | ({"reloads": showing.reloads} if showing.reloads else {}),
+        detail=page.detail(form, showing),
     )
+    counts = {name: int(number_field(form, name, 10**7) or 0) for name in ("pasted", "untyped")}
+    attempt.detail |= {
+        name: value for name, value in {**counts, "reloads": showing.reloads, "order": showing.order}.items() if value
+    }
     if attempt.status == Status.ANSWERED:
         reply = page.read(item, form, showing, protocol)
         attempt.value, attempt.score, status, _ = page.kind.grade(item, reply)
@@ -68,12 +72,13 @@ def read(rater: Rater, showing: Showing, form: QueryDict) -> Attempt:
 def store(rater: Rater, showing: Showing, attempt: Attempt) -> None:
     execute(
         "INSERT INTO benchmarks_answer (item_id, source_id, respondent_id, showing, attempt, status, value, score, "
-        "raw, seconds, explanation, confidence, detail, created) VALUES (%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s)",
+        "raw, seconds, explanation, confidence, detail, created, protocol_version) "
+        "VALUES (%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s)",
         [
             *(showing.item, rater.rules.source_id, rater.respondent_id, showing.id, showing.attempt),
             *(str(attempt.status), None if attempt.value is None else to_json(attempt.value), attempt.score),
             *(attempt.raw, attempt.seconds, attempt.explanation, attempt.confidence),
-            *(to_json(attempt.detail) if attempt.detail else None, rater.now),
+            *(to_json(attempt.detail) if attempt.detail else None, rater.now, rater.rules.version),
         ],
     )
 
@@ -86,3 +91,12 @@ def close(rater: Rater, showing: Showing, status: str) -> None:
     execute(
         "UPDATE annotation_assignment SET ended = %s, ending = %s WHERE id = %s", [rater.now, str(status), showing.id]
     )
+
+
+def note_conduct(conduct: Conduct, attempt: Attempt, form: QueryDict) -> None:
+    """By the button that was pressed, so that always voting for the left shows too."""
+    press = digest(attempt.status, form.get("answer"))
+    conduct.run = conduct.run + 1 if press == conduct.last_press else 1
+    conduct.last_press, conduct.longest_run = press, max(conduct.longest_run, conduct.run)
+    conduct.pasted += attempt.detail.get("pasted", 0)
+    conduct.untyped += attempt.detail.get("untyped", 0)

@@ -40,7 +40,15 @@ def lease(rater: Rater) -> bool:
 def _claim(rater: Rater) -> list[Lease]:
     who = [rater.rules.study_id, rater.id]
     if not rater.included:  # they finish and are paid, but take nobody's place
-        rows = query(f"SELECT item_id, family {UNSEEN_OPEN} ORDER BY position LIMIT 1", who)
+        rows = query(
+            f"SELECT item_id, family {UNSEEN_OPEN} ORDER BY position LIMIT 1 OFFSET %s",
+            [*who, rater.progress.rated * rater.is_preview],
+        )
+        if not rows and rater.is_preview:  # of a study that is full
+            rows = query(
+                "SELECT item_id, family FROM annotation_slot WHERE study_id = %s LIMIT 1 OFFSET %s",
+                [who[0], rater.progress.rated],
+            )
         return [Lease(0, *row) for row in rows]
     rows = query(
         f"UPDATE annotation_slot SET participant_id = %s WHERE id = (SELECT id {UNSEEN_OPEN} ORDER BY position LIMIT 1 "

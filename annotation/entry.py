@@ -2,11 +2,13 @@
 
 import secrets
 import time
+from contextlib import suppress
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 
 from annotation import assignment
 from annotation.models import Participant, Study
+from annotation.platforms import Identity, TurnedAway, platform_of
 from annotation.rater import Ending, Rater, Stage
 from benchmarks.models import Respondent
 
@@ -19,8 +21,12 @@ def find(slug: str, token: str) -> Rater | None:
 
 
 @transaction.atomic
-def arrive(study: Study, token: str) -> Rater:
-    rater = find(study.slug, token) or _register(study)
+def arrive(study: Study, token: str, identity: Identity | None) -> Rater:
+    """An id in the link outranks the cookie: people share computers."""
+    rater = _identified(study, identity, token) if identity else find(study.slug, token)
+    if not rater and platform_of(study.rules.protocol).needs_id(study.rules.protocol):
+        raise TurnedAway("This link lacks your participant id. Please start again from the site that sent you.")
+    rater = rater or _register(study, Identity(""))
     progress = rater.progress
     if rater.stage == Stage.CONSENT:
         assignment.expire_leases(study.id)
@@ -34,7 +40,23 @@ def arrive(study: Study, token: str) -> Rater:
     return rater
 
 
-def _register(study: Study) -> Rater:
+def _identified(study: Study, identity: Identity, token: str) -> Rater:
+    where = "p.study_id = %s AND p.platform_id = %s AND p.platform_id > ''", [study.id, identity.person]
+    if not Rater.locked(*where):
+        with suppress(IntegrityError), transaction.atomic():  # they may have opened two tabs at once
+            return _register(study, identity)
+    [rater] = Rater.locked(*where)
+    stored = Participant.objects.filter(id=rater.id)
+    if rater.stage == Stage.CONSENT:
+        stored.update(submission_id=identity.submission)
+    elif not stored.filter(submission_id=identity.submission).exists():
+        raise TurnedAway("You have already taken part in this study, and it can be done only once.")
+    if rater.token != token:  # an id can be guessed, so it must not open an earlier answer
+        rater.progress.previous, rater.progress.correcting = None, False
+    return rater
+
+
+def _register(study: Study, identity: Identity) -> Rater:
     now = time.time()
     participant = Participant.objects.create(
         study=study,
@@ -45,5 +67,7 @@ def _register(study: Study) -> Rater:
         progress="{}",
         arrived=now,
         last_seen=now,
+        platform_id=identity.person,
+        submission_id=identity.submission,
     )
     return Rater.locked("p.id = %s", [participant.id])[0]

@@ -7,13 +7,14 @@ from django.http import QueryDict
 from msgspec.structs import replace
 
 from annotation import answers, assignment, exclusion
-from annotation.models import Study
+from annotation.models import Participant, Study
 from annotation.page import Incomplete
 from annotation.rater import Ending, Rater, Showing, Stage
 from benchmarks.errors import counted
 from benchmarks.rows import Role, Status, digest
 
 QUESTION_TRIES = 3
+ATTENTION_WORDS = ("Apple", "River", "Window", "Candle", "Mountain")
 
 
 class Stale(Exception):
@@ -39,13 +40,15 @@ def _consent(rater: Rater, form: QueryDict) -> None:
     if form.get("consent") == "no":
         return _end(rater, Ending.NO_CONSENT)
     # Holding the first item from now on means that nobody reads the instructions for nothing.
-    if rater.study_state != Study.State.OPEN or not assignment.lease(rater):
+    if (rater.study_state != Study.State.OPEN and not rater.is_preview) or not assignment.lease(rater):
         rater.ending = Ending.FULL
         return None
     rater.stage, rater.ending, progress.consented = Stage.INSTRUCTIONS, "", rater.now
-    positions = random.sample(range(rules.quota + rules.protocol.checks), rules.protocol.checks)
-    checks = map(random.choice, random.sample(rules.checks, rules.protocol.checks))
-    progress.checks = dict(zip(positions, checks, strict=True))
+    checks = [
+        *map(random.choice, random.sample(rules.checks, rules.protocol.checks)),
+        *[0] * rules.protocol.attention_checks,
+    ]
+    progress.checks = dict(zip(random.sample(range(rules.quota + len(checks)), len(checks)), checks, strict=True))
     return None
 
 
@@ -107,6 +110,7 @@ def _task(rater: Rater, form: QueryDict) -> None:
         return _correct(rater, form)
     is_first = showing.attempt == 1
     attempt = _attempt(rater, showing, form)
+    answers.note_conduct(progress.conduct, attempt, form)
     is_skip = attempt.status == Status.SKIPPED
     if is_first and showing.role == Role.SCORED:
         (assignment.reopen if is_skip else assignment.fill)(rater, showing)
@@ -119,6 +123,7 @@ def _task(rater: Rater, form: QueryDict) -> None:
         progress.notice = ("good" if attempt.score else "bad", f"Your last answer {last} Here is the next one.")
     answers.close(rater, showing, attempt.status)
     progress.done += 1
+    progress.conduct.seconds += attempt.seconds or 0
     progress.rated += showing.role == Role.SCORED
     _note_check(rater, showing, attempt)
     progress.previous = None if rules.page.gives_feedback or is_skip else showing
@@ -168,15 +173,38 @@ def _attempt(rater: Rater, showing: Showing, form: QueryDict) -> answers.Attempt
 def _next_task(rater: Rater) -> None:
     progress = rater.progress
     rater.stage, progress.showing = Stage.TASK, None
-    if rater.study_state == Study.State.CLOSED:
+    if rater.study_state == Study.State.CLOSED and not rater.is_preview:
         _end(rater, Ending.COMPLETE)
-    elif progress.done in progress.checks:
-        assignment.show(rater, progress.checks[progress.done], Role.CHECK)
+    elif check := progress.checks.get(progress.done):
+        assignment.show(rater, check, Role.CHECK)
+    elif check == 0:
+        rater.stage, progress.previous = Stage.ATTENTION, None
     elif progress.rated < rater.rules.quota and assignment.lease(rater):
         lease = progress.leases.pop(0)
         assignment.show(rater, lease.item, Role.SCORED, lease.slot)
     else:
         _end(rater, Ending.COMPLETE)
+        if rater.rules.protocol.demographics or rater.rules.protocol.closing_comment:
+            rater.stage = Stage.SURVEY  # they have already earned their pay
+
+
+def attention_word(rater: Rater) -> str:
+    return random.Random(rater.step).choice(ATTENTION_WORDS)
+
+
+def _attention(rater: Rater, form: QueryDict) -> None:
+    if form.get("answer") not in ATTENTION_WORDS:
+        raise Incomplete("Please choose one.")
+    rater.progress.conduct.failed_attention += form["answer"] != attention_word(rater)
+    rater.progress.done += 1
+    _next_task(rater)
+
+
+def _survey(rater: Rater, form: QueryDict) -> None:
+    given = {name: text[:200] for name in rater.rules.protocol.demographics if (text := answers.text_field(form, name))}
+    comment = answers.text_field(form, "comment") if rater.rules.protocol.closing_comment else ""
+    Participant.objects.filter(id=rater.id).update(demographics=given, comment=comment)
+    rater.stage = Stage.END
 
 
 def _end(rater: Rater, ending: Ending) -> None:
@@ -192,4 +220,6 @@ STEPS: dict[str, Callable[[Rater, QueryDict], None]] = {
     Stage.PRACTICE: _practice,
     Stage.QUESTIONS: _questions,
     Stage.TASK: _task,
+    Stage.ATTENTION: _attention,
+    Stage.SURVEY: _survey,
 }

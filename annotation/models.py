@@ -35,7 +35,9 @@ class Study(models.Model):
 
     @property
     def link(self) -> str:
-        return f"{address()}/s/{self.slug}/"
+        from annotation.platforms import platform_of
+
+        return f"{address()}/s/{self.slug}/{platform_of(self.rules.protocol).query(self.rules.protocol)}"
 
 
 class ProtocolVersion(models.Model):
@@ -66,6 +68,18 @@ class Participant(models.Model):
     arrived = models.FloatField()
     last_seen = models.FloatField()
     lease_until = models.FloatField(null=True)  # of all the unfilled slots that they hold
+    platform_id = models.TextField(db_default="")
+    submission_id = models.TextField(db_default="")
+    platform_status = models.TextField(db_default="")  # what the platform says, which may differ from `ending`
+    demographics = models.JSONField(default=dict)
+    comment = models.TextField(db_default="")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["study", "platform_id"], name="one_per_person", condition=models.Q(platform_id__gt="")
+            )
+        ]
 
 
 class Slot(models.Model):
@@ -100,6 +114,49 @@ class Assignment(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["participant", "family"], name="seen_families")]
+
+
+class PayList(models.Model):
+    """What was once handed to the researcher to paste. Nobody is listed again for what a list holds."""
+
+    class Purpose(models.TextChoices):
+        APPROVAL = "approval", "Approvals"
+        SOLVED = "solved", "Bonus for solved items"
+        TOP_UP = "top_up", "Top-up to an hourly rate"
+
+    study = models.ForeignKey(Study, models.CASCADE)
+    purpose = models.TextField(choices=Purpose)
+    created = models.DateTimeField(auto_now_add=True)
+
+
+class Payment(models.Model):
+    pay_list = models.ForeignKey(PayList, models.CASCADE)
+    participant = models.ForeignKey(Participant, models.SET_NULL, null=True)  # the total outlives an erasure
+    cents = models.BigIntegerField()
+
+
+class Job(models.Model):
+    """Long work, and how far it has got."""
+
+    title = models.TextField()
+    work = models.TextField()  # a function in `work.py`
+    arguments = models.JSONField()
+    queue = models.TextField()  # the server that has its files
+    state = models.TextField(default="waiting")  # then running, and done or failed
+    step = models.TextField(default="")
+    done = models.BigIntegerField(default=0)
+    total = models.BigIntegerField(default=0)
+    result = models.TextField(default="")
+    link = models.TextField(default="")
+
+    @property
+    def finished(self) -> bool:
+        return self.state in ("done", "failed")
+
+
+class FailedSignIn(models.Model):
+    username = models.TextField(db_index=True)
+    time = models.FloatField(db_index=True)
 
 
 def answers_of(participant_id: int) -> "models.QuerySet[Answer]":

@@ -37,6 +37,7 @@ class Page:
     styles: Sequence[str] = ()
     scripts: Sequence[str] = ()
     illustration = ""  # a template that follows the instructions
+    replay = ""  # a script that defines <answer-replay>, which plays back an answer's `detail`
     default_checks = 0  # where the dataset has none of its own
     ways_out: Sequence[str] = ()  # the statuses with which a rater may leave an item unanswered
     gives_feedback = False  # a rater who is told "wrong" cannot be let back to change the answer

@@ -19,6 +19,8 @@ class Stage(StrEnum):
     PRACTICE = "practice"
     QUESTIONS = "questions"
     TASK = "task"
+    ATTENTION = "attention"
+    SURVEY = "survey"
     END = "end"
 
 
@@ -51,6 +53,18 @@ class Showing(Struct, omit_defaults=True):
     replaces_answer: bool = False  # it was recorded as unattempted, or is being corrected
 
 
+class Conduct(Struct, omit_defaults=True):
+    """Running counts, from which flags are worked out. Never what was typed, nor when."""
+
+    seconds: float = 0
+    last_press: str = ""
+    run: int = 0  # of the same answer
+    longest_run: int = 0
+    pasted: int = 0  # characters
+    untyped: int = 0
+    failed_attention: int = 0
+
+
 class Progress(Struct, omit_defaults=True):
     step: int = 0  # counts accepted forms; each form names the step that it is for
     shown_step: int = -1
@@ -61,19 +75,23 @@ class Progress(Struct, omit_defaults=True):
     question_tries: int = 0
     done: int = 0  # items and checks
     rated: int = 0  # items alone
-    checks: dict[int, int] = {}  # the value of `done` at which to show which item
+    checks: dict[int, int] = {}  # the value of `done` at which to show which item; 0 for an attention check
     failed_checks: list[int] = []
+    conduct: Conduct = msgspec.field(default_factory=Conduct)
     leases: list[Lease] = []
     showing: Showing | None = None
     previous: Showing | None = None  # the one that may still be corrected
     correcting: bool = False
+
+    def to_json(self) -> str:
+        return msgspec.json.encode(self).decode()
 
     @property
     def on_screen(self) -> Showing | None:
         return self.previous if self.correcting else self.showing
 
 
-_decode = msgspec.json.Decoder(Progress).decode
+decode_progress = msgspec.json.Decoder(Progress).decode
 SELECT = """
     SELECT p.id, p.token, p.respondent_id, r.included, p.stage, p.ending, s.state, p.progress, s.slug, p.version
     FROM annotation_participant p JOIN annotation_study s ON s.id = p.study_id
@@ -100,9 +118,13 @@ class Rater:
         """Call inside a transaction. On SQLite the transaction itself is the lock."""
         lock = f"FOR NO KEY UPDATE OF p, r {'' if wait else 'SKIP LOCKED'}" if on_postgres() else ""
         return [
-            Rater(*row[:7], _decode(row[7]), rules_for(row[8], row[9]))  # type: ignore[call-arg]
+            Rater(*row[:7], decode_progress(row[7]), rules_for(row[8], row[9]))  # type: ignore[call-arg]
             for row in query(f"{SELECT} WHERE {where} {lock}", params)
         ]
+
+    @property
+    def is_preview(self) -> bool:
+        return not self.id
 
     @property
     def guard(self) -> str:
@@ -138,5 +160,5 @@ class Rater:
     def _update(self, more: str, *params: Any) -> None:
         execute(
             f"UPDATE annotation_participant SET stage = %s, ending = %s, progress = %s{more} WHERE id = %s",
-            [str(self.stage), str(self.ending), msgspec.json.encode(self.progress).decode(), *params, self.id],
+            [str(self.stage), str(self.ending), self.progress.to_json(), *params, self.id],
         )

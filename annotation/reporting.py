@@ -1,19 +1,14 @@
 """Reports for pages and the API: computed outside the web process, and kept until the data changes."""
 
-import threading
 from concurrent.futures import Future
 from pathlib import Path
 
 from annotation.assignment import expire_leases
 from annotation.models import Study
-from annotation.site.offload import offload
+from annotation.site.offload import kept
 from benchmarks.models import Answer, Dataset, Source
 from benchmarks.reports.estimates import Options, Report
 from benchmarks.reports.export import export
-
-MOST_KEPT = 16
-_reports: dict[tuple[int, str, Options], "Future[Report]"] = {}
-_lock = threading.Lock()
 
 
 def settle(dataset: Dataset) -> None:
@@ -30,19 +25,13 @@ def build(name: str, options: Options) -> Report:
 
 def report(dataset: Dataset, options: Options, as_of: str = "") -> tuple["Future[Report]", str]:
     """A report and the state of the data that it shows. Giving that back gets the same report while it is kept."""
-    if (dataset.id, as_of, options) not in _reports:
+
+    def state() -> str:
         settle(dataset)
         sources = list(Source.objects.filter(dataset=dataset).values_list("id", flat=True))
-        as_of = f"{dataset.revision}-{Answer.with_pending.filter(source_id__in=sources).count()}"
-    key = (dataset.id, as_of, options)
-    with _lock:
-        future = _reports.pop(key, None)
-        if not future or (future.done() and future.exception()):
-            future = offload(build, dataset.name, options)
-        _reports[key] = future
-        if len(_reports) > MOST_KEPT:
-            del _reports[next(iter(_reports))]
-    return future, as_of
+        return f"{dataset.revision}-{Answer.with_pending.filter(source_id__in=sources).count()}"
+
+    return kept(build, (dataset.name, options), state, as_of)
 
 
 def export_to(name: str, file_format: str, path: Path) -> None:

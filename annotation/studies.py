@@ -5,33 +5,31 @@ import re
 import secrets
 import time
 import tomllib
-from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import msgspec
-from django.conf import settings
 from django.db import transaction
 from django.db.models import Count, Max
 
+from annotation import training
 from annotation.models import ProtocolVersion, Slot, Study
 from annotation.page import Page
 from annotation.pages import get_page
+from annotation.platforms import platform_of
 from annotation.protocol import Protocol
 from benchmarks.db import chunked, exclusively, execute, insert_many, on_postgres
 from benchmarks.errors import UserError
-from benchmarks.importing.catalogue import digest_of
 from benchmarks.importing.documents import Document
-from benchmarks.importing.pipeline import Options, import_files, import_rows
+from benchmarks.importing.pipeline import import_rows
 from benchmarks.importing.reading import blaming
 from benchmarks.importing.responses import read_responses
 from benchmarks.kinds import get_kind, kind_names
-from benchmarks.models import Dataset, Item, Source
-from benchmarks.rows import Role, Who
+from benchmarks.models import Answer, Dataset, Source
+from benchmarks.rows import Who
 
 MOST_SLOTS = 20_000_000
-MOST_PRACTICE_ITEMS_AN_ASK = 3
 
 
 def create_from_file(path: Path) -> Study:
@@ -48,11 +46,22 @@ def check(fields: dict[str, Any]) -> tuple[Dataset, Protocol]:
     if not isinstance(fields.get("dataset"), str) or "name" not in fields:
         raise UserError("a study needs a `name` and a `dataset`, both in quotes")
     dataset = Dataset.named(fields["dataset"])
-    if dataset.provisional:
-        pages = [get_page(name) for name in kind_names() if read_responses in get_kind(name).readers]
-        fitting = [page for page in pages if fields.keys() <= set(page.protocol.__struct_fields__)] or pages
-        dataset.kind_name = max(fitting, key=lambda page: page.suits(dataset)).kind.name
-    return dataset, parse(fields, get_page(dataset.kind_name))
+    pages = pages_for(dataset)
+    page = next((page for page in pages if fields.keys() <= set(page.protocol.__struct_fields__)), pages[0])
+    dataset.kind_name = page.kind.name
+    return dataset, parse(fields, page)
+
+
+def pages_for(dataset: Dataset) -> list[Page]:
+    """The kinds of study that the dataset allows, the likeliest first."""
+    if not dataset.provisional:
+        return [get_page(dataset.kind_name)]
+    pages = [get_page(name) for name in kind_names() if read_responses in get_kind(name).readers]
+    return sorted(pages, key=lambda page: not page.suits(dataset))
+
+
+def open_study(fields: dict[str, Any]) -> int:
+    return create(*check(fields)).id
 
 
 def parse(fields: dict[str, Any], page: Page) -> Protocol:
@@ -85,11 +94,45 @@ def create(dataset: Dataset, protocol: Protocol, state: str = Study.State.OPEN) 
             )
             study = Study.objects.create(name=protocol.name, slug=secrets.token_hex(8), dataset=dataset, source=source)
         try:
-            _add_version(study, protocol, state)
+            _add_version(study, protocol)
+            study.state = state
+            study.save(update_fields=["state"])
         except BaseException:
             _discard(study)
             raise
     return study
+
+
+def check_revision(study: Study, protocol: Protocol) -> None:
+    old = study.rules.protocol
+    for name in (*protocol.fixed, *protocol.rising):
+        before, after = getattr(old, name), getattr(protocol, name)
+        if after != before and (name in protocol.fixed or after < before):
+            raise UserError(
+                f"`{name}` cannot be {'changed' if name in protocol.fixed else 'lowered'} once a study exists."
+            )
+
+
+def revise(study: Study, protocol: Protocol) -> None:
+    """New arrivals get the new version. Those at work keep theirs."""
+    with exclusively("study"):
+        study = Study.objects.get(id=study.id)
+        check_revision(study, protocol)
+        _add_version(study, protocol)
+
+
+def set_state(study: Study, state: str) -> None:
+    if state not in (Study.State.OPEN, Study.State.PAUSED, Study.State.CLOSED):
+        raise UserError("A study can be set to open, paused or closed.")
+    study.state = state
+    study.save(update_fields=["state"])
+
+
+def delete(study: Study) -> None:
+    with exclusively("study"):
+        if Answer.objects.filter(source=study.source).exists() or study.state == Study.State.OPEN:
+            raise UserError("Only a study that is not open and has no answers can be deleted.")
+        _discard(study)
 
 
 def _discard(study: Study) -> None:
@@ -99,54 +142,26 @@ def _discard(study: Study) -> None:
         study.source.delete()
 
 
-def _add_version(study: Study, protocol: Protocol, state: str) -> None:
+def _add_version(study: Study, protocol: Protocol) -> None:
     page = get_page(study.dataset.kind_name)
     protocol = page.prepare(study.dataset, protocol)
-    practice = _training(study.dataset, protocol, Role.PRACTICE) if protocol.practice else []
-    per_ask: Counter[str] = Counter()
-    practice = [
-        item for item in practice if per_ask.update([item.ask]) or per_ask[item.ask] <= MOST_PRACTICE_ITEMS_AN_ASK
-    ]
-    checks, wanted_checks = _checks(study.dataset, protocol, page)
-    code = protocol.completion_code or secrets.token_hex(4).upper()
-    protocol = msgspec.structs.replace(protocol, checks=wanted_checks, completion_code=code)
+    practice = training.practice_items(study.dataset, protocol)
+    checks, wanted_checks = training.check_items(study.dataset, protocol, page)
+    codes = {name: getattr(protocol, name) or secrets.token_hex(4).upper() for name in platform_of(protocol).made_codes}
+    protocol = msgspec.structs.replace(protocol, checks=wanted_checks, **codes)
     families = _add_slots(study, page, protocol)
     with transaction.atomic():
-        study.version, study.state = study.version + 1, state
+        study.version += 1
         ProtocolVersion.objects.create(
             study=study,
             number=study.version,
             protocol=msgspec.to_builtins(protocol),
             quota=min(protocol.items_per_rater, families),
-            practice=[item.id for item in practice],
+            practice=practice,
             checks=checks,
             created=time.time(),
         )
-        study.save(update_fields=["version", "state"])
-
-
-def _checks(dataset: Dataset, protocol: Protocol, page: Page) -> tuple[list[list[int]], int]:
-    wanted = protocol.checks
-    if wanted is None and not Item.objects.filter(dataset=dataset, role=Role.CHECK, ask__in=protocol.asks).exists():
-        wanted = page.default_checks
-    families = defaultdict(list)
-    for item in _training(dataset, protocol, Role.CHECK) if wanted != 0 else ():
-        families[item.family or item.id].append(item.id)
-    if wanted and wanted > len(families):
-        raise UserError(f"`checks` is {wanted}, but there are only {len(families)} different check items.")
-    return list(families.values()), min(3, len(families)) if wanted is None else wanted
-
-
-def _training(dataset: Dataset, protocol: Protocol, role: Role) -> list[Item]:
-    """The dataset's own practice or check items, or else the ones that come with its kind."""
-    items = Item.objects.filter(role=role, ask__in=protocol.asks).only("ask", "family").order_by("id")
-    folder = settings.FIXTURES / dataset.kind_name / "training"
-    if (own := list(items.filter(dataset=dataset))) or not folder.is_dir():
-        return own
-    name = f"training-{dataset.kind_name}-{digest_of(folder, ['**/*.*'])[:8]}"
-    if not Dataset.objects.filter(name=name).exists():
-        import_files(name, [folder], Options(kind=dataset.kind_name, hidden=True))
-    return list(items.filter(dataset__name=name))
+        study.save(update_fields=["version"])
 
 
 def _add_slots(study: Study, page: Page, protocol: Protocol) -> int:

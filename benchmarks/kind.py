@@ -18,6 +18,7 @@ Reader = Callable[[Document], Iterable[Row] | None]  # None: not this reader's f
 class Kind:
     name: str
     title: str
+    methods: str  # how answers are graded and analysed, for a methods paragraph
     readers: Sequence[Reader] = ()
     group_by = ""  # the tag that reports group by unless told otherwise
     headline_tables: Sequence[str] = ()  # those that are shown again without exclusions

@@ -6,6 +6,7 @@ FILE_BYTES = 2048 * MB
 WHOLE_FILE_BYTES = 256 * MB  # formats that must be parsed in one piece: JSON, a workbook's sheets, an archive member
 ARCHIVE_BYTES = 2048 * MB
 ARCHIVE_MEMBERS = 200_000
+FORM_BYTES = 2 * MB
 RECORD_BYTES = 4 * MB
 COLUMNS = 1000
 SHEET_CELLS = 50_000_000

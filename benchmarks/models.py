@@ -136,6 +136,7 @@ class Answer(Imported):
     detail = models.JSONField(null=True)
     superseded = models.BooleanField(db_default=False)
     showing = models.BigIntegerField(null=True)  # the occasion on which it was asked for, if it was asked here
+    protocol_version = models.IntegerField(null=True)
     created = models.FloatField(null=True)  # seconds since 1970, UTC
 
     class Meta:

@@ -78,6 +78,7 @@ class AnswerRow(Struct, array_like=True, gc=False):
     explanation: str = ""
     raw: str = ""
     detail: dict[str, Any] = {}
+    protocol_version: int | None = None
     likely_source: str = ""  # a model's name that the user's own choice overrides
     place: str = ""
 

@@ -1,7 +1,7 @@
 // What every step adds to its plain form: drafts that survive a reload, time on the item, and saves that retry.
 const main = document.querySelector("main");
 const offline = document.getElementById("offline");
-let started, earlier, retry, timer, pause;
+let started, earlier, written, retry, timer, pause;
 
 const form = () => main.querySelector("form");
 const fields = () => [...form().querySelectorAll("textarea, input:not([type=hidden])")].filter((field) => field.name);
@@ -25,15 +25,19 @@ export function keep(part, value) {
 
 const isChoice = (field) => field.type === "radio" || field.type === "checkbox";
 
+const texts = () => fields().filter((field) => field.type.startsWith("text"));
+const textLength = () => texts().reduce((sum, field) => sum + field.value.length, 0);
+
 function keepDraft() {
   if (!form()) return;
   const entered = fields().filter((field) => !isChoice(field) || field.checked);
-  keep("form", { ms: elapsed(), values: Object.fromEntries(entered.map((field) => [field.name, field.value])) });
+  keep("form", { ms: elapsed(), written, values: Object.fromEntries(entered.map((field) => [field.name, field.value])) });
 }
 
 function begin() {
   if (!form()) return;
-  const { ms = 0, values = {} } = recall("form") ?? {};
+  const { ms = 0, values = {}, written: counted } = recall("form") ?? {};
+  written = counted ?? { typed: textLength(), pasted: 0 };
   [started, earlier] = [performance.now(), ms];
   for (const field of fields().filter((field) => field.name in values)) {
     if (isChoice(field)) field.checked = field.value === values[field.name];
@@ -41,6 +45,10 @@ function begin() {
   }
 }
 
+// Counts only: never which keys, nor when.
+main.addEventListener("beforeinput", ({ isTrusted, inputType, data }) => {
+  if (isTrusted && inputType.startsWith("insert")) written[/Paste|Drop/.test(inputType) ? "pasted" : "typed"] += data?.length ?? 1;
+});
 main.addEventListener("input", keepDraft);
 addEventListener("pagehide", keepDraft);
 main.addEventListener("click", (event) => {
@@ -53,6 +61,9 @@ main.addEventListener("click", (event) => {
 
 main.addEventListener("htmx:configRequest", ({ detail }) => {
   detail.parameters.seconds ??= elapsed() / 1000;
+  detail.parameters.pasted ??= written.pasted;
+  detail.parameters.untyped ??= Math.max(textLength() - written.typed - written.pasted, 0);
+  written = { typed: textLength(), pasted: 0 }; // a second attempt at this item starts its counts afresh
   const values = Object.fromEntries(detail.formData);
   retry = () => htmx.ajax("post", location.href, { source: main, target: main, values }).catch(() => {}); // see afterRequest
   clearTimeout(timer);

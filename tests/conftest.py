@@ -70,6 +70,6 @@ def researcher(db, django_user_model):
 @pytest.fixture(autouse=True)
 def forget_reports():
     """A rolled-back test database hands out the same ids again."""
-    from annotation import reporting
+    from annotation.site import offload
 
-    reporting._reports.clear()
+    offload._kept.clear()

@@ -1,6 +1,6 @@
 from argparse import Namespace
 
-from annotation import reporting
+from annotation import publishing, reporting
 from annotation.commands.terminal import destination, format_for
 from benchmarks.models import Dataset
 from benchmarks.reports import export as exporting
@@ -20,3 +20,9 @@ def export(arguments: Namespace) -> None:
     reporting.settle(dataset := Dataset.named(arguments.dataset))
     with destination(arguments.output) as file:
         exporting.export(dataset, file_format, file)
+
+
+def publish(arguments: Namespace) -> None:
+    reporting.settle(dataset := Dataset.named(arguments.dataset))
+    with destination(arguments.output) as file:
+        publishing.publish(dataset, file)

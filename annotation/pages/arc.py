@@ -31,6 +31,9 @@ class ArcProtocol(Protocol, frozen=True, kw_only=True):
     exclude_after_failed_checks: Count = 2
     attempts: Annotated[int, msgspec.Meta(ge=1, le=20)] = 3
 
+    fixed = (*Protocol.fixed, "attempts")
+    help = Protocol.help | {"attempts": "At each puzzle. Models are compared at the same number."}
+
     @property
     def budget(self) -> int:
         return self.attempts
@@ -47,6 +50,7 @@ class ArcPage(Page):
     styles = ("arc/arc.css",)
     scripts = ("arc/editor.js",)
     illustration = "kinds/arc/illustration.html"
+    replay = "arc/replay.js"
     default_checks = 3
     ways_out = (Status.GAVE_UP,)
     gives_feedback = True

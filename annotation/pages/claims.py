@@ -33,6 +33,12 @@ class ClaimsProtocol(Protocol, frozen=True, kw_only=True):
     ask: list[Literal["verifiable", "entailed", "supported", "relevant", "covered", "decontextualized"]] = []
     confidence: bool = False
 
+    fixed = (*Protocol.fixed, "ask")
+    help = Protocol.help | {
+        "ask": "The judgments to collect. Leave empty for the one that suits the data.",
+        "confidence": "Require Sure or Unsure with every answer. Otherwise it is optional.",
+    }
+
     @property
     def asks(self) -> list[str]:
         named = (part for ask in self.ask for part in (DECONTEXTUALIZATION if ask == "decontextualized" else [ask]))

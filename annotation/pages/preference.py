@@ -41,6 +41,19 @@ class PreferenceProtocol(Protocol, frozen=True, kw_only=True):
     reference: Line = ""
     reference_text: Line = ""
 
+    fixed = (*Protocol.fixed, "raters_per_item", "criterion", "chosen_is", "reference", "reference_text")
+    rising = ("votes",)
+    help = Protocol.help | {
+        "sample": "Use a random sample of this many prompts. 0 uses all.",
+        "votes": f"The budget, over all pairs and raters. 0 gives each model {VOTES_A_MODEL}.",
+        "criterion": f"One of {', '.join(CRITERIA)}, or a name of your own.",
+        "question": "What raters are asked. Needed for a criterion of your own.",
+        "chosen_is": "Whether your question asks for the better response or the worse one.",
+        "ties": "Offer Tie and Both bad.",
+        "reference": "Set every model against this one.",
+        "reference_text": "The reference's response to every prompt, such as a fixed refusal.",
+    }
+
     @property
     def asks(self) -> list[str]:
         return [self.criterion]

@@ -71,4 +71,9 @@ def make_parser() -> ArgumentParser:
     export = command("export", "results:export", "write one row per answer", "dataset")
     export.add_argument("--format", choices=["csv", "jsonl", "xlsx"])
     export.add_argument("--output", type=Path, metavar="FILE")
+
+    publish = command(
+        "publish", "results:publish", "write tables, plots, data, protocols and methods as one ZIP", "dataset"
+    )
+    publish.add_argument("--output", type=Path, required=True, metavar="FILE.zip")
     return parser

@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
+from benchmarks import limits
 from benchmarks.errors import UserError
 
 View = Callable[[HttpRequest], HttpResponse]
@@ -18,6 +19,12 @@ def protect(view: View) -> View:
     """No page loads anything from elsewhere, and none is kept by a cache or shown stale by the back button."""
 
     def protected(request: HttpRequest) -> HttpResponse:
+        most = limits.FILE_BYTES if request.path.endswith(("/upload/", "/imports/")) else limits.FORM_BYTES
+        length = request.META.get("CONTENT_LENGTH") or "0"
+        if not length.isdecimal() or int(length) > most:
+            return HttpResponse(f"This request may hold {most // limits.MB:,} MB.\n", "text/plain", status=413)
+        if "\0" in request.path:
+            return HttpResponse(status=400)
         response = view(request)
         response["Content-Security-Policy"] = POLICY
         response.setdefault("Cache-Control", "no-store")

@@ -10,11 +10,15 @@ from typing import Any, TypeVar
 
 import django
 from django.conf import settings
+from django.core.management import call_command
 from django.db import connections
 
 T = TypeVar("T")
 IDLE_SECONDS = 600  # after which the processes end, and their memory is given back
+MOST_KEPT = 32
+PATIENCE_SECONDS = 2  # after which a page shows that it is working, and asks again
 
+_kept: dict[tuple, Future] = {}
 _lock = threading.RLock()
 _pool: ProcessPoolExecutor | None = None
 _timer: threading.Timer | None = None
@@ -31,7 +35,7 @@ def die_with_parent() -> None:
         threading.Thread(target=watch, daemon=True).start()
 
 
-def _start() -> None:
+def start_in_background() -> None:
     die_with_parent()
     if hasattr(os, "nice"):
         os.nice(10)
@@ -66,9 +70,28 @@ def offload(function: Callable[..., T], *args: Any) -> "Future[T]":
         _timer = threading.Timer(IDLE_SECONDS, _stop)
         _timer.daemon = True
         _timer.start()
-        _pool = _pool or ProcessPoolExecutor(2, multiprocessing.get_context("spawn"), _start)
+        _pool = _pool or ProcessPoolExecutor(2, multiprocessing.get_context("spawn"), start_in_background)
         try:
             return _pool.submit(_run, function, *args)
         except BrokenExecutor:
             _stop()
             return offload(function, *args)
+
+
+def kept(function: Callable[..., T], args: tuple, state: Callable[[], str], as_of: str) -> tuple["Future[T]", str]:
+    """As `offload`, but done once for each state of the data. An earlier state, `as_of`, is served while it is kept."""
+    if (function, args, as_of) not in _kept:
+        as_of = state()
+    with _lock:
+        future = _kept.pop((function, args, as_of), None)
+        if not future or (future.done() and future.exception()):
+            future = offload(function, *args)
+        _kept[function, args, as_of] = future
+        if len(_kept) > MOST_KEPT:
+            del _kept[next(iter(_kept))]
+    return future, as_of
+
+
+def run_worker(queue: str) -> None:
+    start_in_background()
+    call_command("db_worker", batch=True, queue_name=queue, interval=0, verbosity=0, skip_checks=True)

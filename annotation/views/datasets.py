@@ -1,9 +1,11 @@
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 
-from annotation.models import Study
+from annotation import training
+from annotation.models import Job, Study
 from annotation.pages import get_page
 from benchmarks import items
 from benchmarks.models import Answer, Dataset, Item
@@ -14,7 +16,11 @@ MOST_ANSWERS_SHOWN = 500
 def home(request: HttpRequest) -> HttpResponse:
     datasets = Dataset.objects.filter(hidden=False).annotate(sources=Count("source")).order_by("name")
     studies = Study.objects.exclude(state=Study.State.PREPARING).select_related("dataset").order_by("-id")
-    return render(request, "console/home.html", {"datasets": datasets, "studies": studies})
+    return render(
+        request,
+        "console/home.html",
+        {"datasets": datasets, "studies": studies, "jobs": Job.objects.order_by("-id")[:5]},
+    )
 
 
 def item_list(request: HttpRequest, name: str) -> HttpResponse:
@@ -31,11 +37,21 @@ def item_list(request: HttpRequest, name: str) -> HttpResponse:
 
 def item(request: HttpRequest, item_id: int) -> HttpResponse:
     dataset = get_object_or_404(Item.objects.only("dataset"), id=item_id).dataset
+    if request.method == "POST":
+        if "unmark" in request.POST:
+            training.unmark(dataset, item_id)
+        else:
+            training.mark_as_check(dataset, item_id, request.POST.get("label", ""))
+            messages.success(
+                request, "This is now a check. To give it to a study that exists, edit that study and set its checks."
+            )
+        return redirect("item", item_id)
     shown = items.load(item_id)
     found = Answer.objects.filter(item_id=item_id, superseded=False).select_related("source", "respondent")
     answers = list(found.defer("detail").order_by("source", "respondent", "trial", "attempt")[:MOST_ANSWERS_SHOWN])
     page = get_page(dataset.kind_name)
     context = {"dataset": dataset, "item": shown, "answers": answers, "total": found.count(), "page": page}
+    context["labels"] = dataset.kind.labels(shown)
     templates = [f"kinds/{dataset.kind_name}/item.html", "console/item.html"]
     return render(request, templates, context | page.describe(shown, answers))
 

@@ -1,19 +1,21 @@
 import logging
-from typing import Any
+import secrets
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import redirect_to_login
 from django.db import Error, transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
-from django.template.loader import render_to_string
+from django.shortcuts import get_object_or_404
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from annotation import entry, flow
 from annotation.models import Study
 from annotation.page import Incomplete
-from annotation.rater import Ending, Rater, Stage
-from benchmarks.rows import Status
+from annotation.platforms import TurnedAway, platform_of
+from annotation.rater import Rater, Stage, decode_progress
+from annotation.views.steps import message, render_step
 
 COOKIE, COOKIE_SECONDS = "rater", 90 * 24 * 3600
 STALE = "That page was out of date, so nothing on it was saved or overwritten. This is where you are now."
@@ -39,7 +41,13 @@ def _arrive(request: HttpRequest, slug: str) -> HttpResponse:
     found = Study.objects.filter(slug=slug).exclude(state=Study.State.PREPARING).first()
     if not found:
         return message(request, "No such study", "Please check that the link is complete.", 404)
-    rater = entry.arrive(found, request.COOKIES.get(COOKIE, ""))
+    try:
+        identity = platform_of(found.rules.protocol).identify(found.rules.protocol, request.GET)
+        if identity and identity.is_preview:
+            return HttpResponseRedirect(f"{request.path}preview/?restart")
+        rater = entry.arrive(found, request.COOKIES.get(COOKIE, ""), identity)
+    except TurnedAway as reason:
+        return message(request, "We cannot let you in", str(reason), 400)
     response = render_step(request, rater)
     response.set_cookie(
         COOKIE,
@@ -59,57 +67,43 @@ def _submit(request: HttpRequest, slug: str) -> HttpResponse:
         rater = entry.find(slug, request.COOKIES.get(COOKIE, ""))
         if not rater:
             return message(request, "Cookies are off", NO_COOKIE, 409)
-        try:
-            flow.submit(rater, form)
-        except Incomplete as error:
-            rater.progress.notice = ("bad", str(error))
-            return render_step(request, rater, form, 422)
-        except flow.Stale:
-            rater.progress.notice = ("", STALE)
-            return render_step(request, rater, status=409)
+        if refusal := _try(request, rater, form):
+            return refusal
         if by_htmx:
             rater.progress.shown_step = rater.progress.step
         rater.save_own_step()
     return render_step(request, rater) if by_htmx else HttpResponseRedirect(request.get_full_path(), status=303)
 
 
-def render_step(request: HttpRequest, rater: Rater, form: QueryDict | None = None, status: int = 200) -> HttpResponse:
-    rules, progress = rater.rules, rater.progress
-    stage = Stage.END if rater.ending else rater.stage
-    context: dict[str, Any] = {"rules": rules, "step": rater.step, "notice": progress.notice}
-    template = f"rater/{stage}.html"
-    if showing := progress.on_screen:
-        practising = stage == Stage.PRACTICE
-        done = progress.practised if practising else progress.done - progress.correcting
-        total = len(rules.practice) if practising else rules.quota + len(progress.checks)
-        context |= rules.page.show(rater.item(showing.item), showing, rules.protocol)
-        context |= {
-            "heading": f"{'Practice' if practising else rules.page.noun} {done + 1} of {total}",
-            "done": str(done),
-            "total": str(total),
-            "practising": practising,
-            "draft": f"{rater.guard}.{showing.id}",
-            "correcting": progress.correcting,
-            "can_skip": rater.can_skip,
-            "can_flag": Status.FLAGGED in rules.page.ways_out,
-            "can_go_back": progress.previous is not None,
-            "explanation": form.get("explanation", "") if form else showing.explanation,
-        }
-        template = f"kinds/{rules.page.kind.name}/task.html"
-    elif stage == Stage.QUESTIONS:
-        context["questions"] = rules.page.questions(rules.protocol)
-    elif rater.ending == Ending.COMPLETE:
-        context["code"] = rules.protocol.completion_code
-    context["ending"] = rater.ending
-    return _respond(request, template, context, status)
+def _try(request: HttpRequest, rater: Rater, form: QueryDict) -> HttpResponse | None:
+    try:
+        flow.submit(rater, form)
+    except Incomplete as error:
+        rater.progress.notice = ("bad", str(error))
+        return render_step(request, rater, form, 422)
+    except flow.Stale:
+        rater.progress.notice = ("", STALE)
+        return render_step(request, rater, status=409)
+    return None
 
 
-def message(request: HttpRequest, heading: str, text: str, status: int) -> HttpResponse:
-    return _respond(request, "rater/message.html", {"heading": heading, "text": text}, status)
-
-
-def _respond(request: HttpRequest, template: str, context: dict[str, Any], status: int) -> HttpResponse:
-    body = render_to_string(template, context)
-    if "HTTP_HX_REQUEST" not in request.META:
-        body = render_to_string("rater/page.html", context | {"body": body})
-    return HttpResponse(body, status=status)
+@login_not_required
+@csrf_exempt
+def preview(request: HttpRequest, slug: str) -> HttpResponse:
+    """The real steps, in a transaction that is always undone. The place in the study is kept in the session."""
+    found = get_object_or_404(Study.objects.exclude(state=Study.State.PREPARING), slug=slug)
+    if not request.user.is_authenticated and not platform_of(found.rules.protocol).sends_previews:
+        return redirect_to_login(request.path)
+    key, form = f"preview-{slug}-{found.version}", request.POST
+    if "restart" in request.GET or key not in request.session:
+        request.session[key] = [secrets.token_hex(24), Stage.CONSENT, "", "{}"]
+    if "restart" in request.GET:
+        return HttpResponseRedirect(request.path)
+    token, stage, ending, progress = request.session[key]
+    rater = Rater(0, token, 0, False, stage, ending, found.state, decode_progress(progress), found.rules)
+    with transaction.atomic():
+        refusal = _try(request, rater, form) if request.method == "POST" else None
+        transaction.set_rollback(True)
+    if not refusal:
+        request.session[key] = [token, rater.stage, rater.ending, rater.progress.to_json()]
+    return refusal or render_step(request, rater)

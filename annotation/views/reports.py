@@ -10,14 +10,12 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.utils.http import urlencode
 
-from annotation import reporting
-from annotation.site.offload import offload
+from annotation import publishing, reporting
+from annotation.site.offload import PATIENCE_SECONDS, offload
 from benchmarks.models import Dataset
 from benchmarks.reports import export, formats
 from benchmarks.reports.estimates import Options, Report
 from benchmarks.reports.layout import views
-
-PATIENCE_SECONDS = 2  # after which the page shows that it is working, and asks again
 
 
 def _report(request: HttpRequest, dataset: Dataset) -> Report:
@@ -59,6 +57,11 @@ def answers(request: HttpRequest, name: str, file_format: str) -> HttpResponseBa
     return attachment(
         f"{name}-answers.{file_format}", lambda path: offload(reporting.export_to, name, file_format, path).result()
     )
+
+
+def publication(request: HttpRequest, name: str) -> HttpResponseBase:
+    reporting.settle(get_object_or_404(Dataset, name=name))
+    return attachment(f"{name}.zip", lambda path: offload(publishing.publish_to, name, path).result())
 
 
 def attachment(filename: str, write: Callable[[Path], object]) -> FileResponse:

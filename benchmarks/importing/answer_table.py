@@ -59,6 +59,7 @@ def _rows(table: Table, kind: "Kind") -> Iterator[AnswerRow]:
             confidence_before=record.number("confidence_before", 0, 1),
             seconds=record.number("seconds"),
             explanation=record.text("explanation"),
+            protocol_version=record.integer("protocol_version", 0, 0, 10**6) or None,
             raw=record.text("raw"),
             detail=detail or dict(json.loads(record.optional("detail") or "{}")),
         )

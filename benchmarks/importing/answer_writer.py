@@ -15,7 +15,7 @@ from benchmarks.rows import MISSING, AnswerRow, Graded, ItemRow, Remark, Row, St
 
 COLUMNS = (
     *("item_id", "source_id", "respondent_id", "trial", "attempt", "value", "status", "score", "raw", "verdict"),
-    *("confidence", "confidence_before", "seconds", "explanation", "detail", "batch"),
+    *("confidence", "confidence_before", "seconds", "explanation", "detail", "protocol_version", "batch"),
 )
 
 
@@ -74,6 +74,7 @@ class AnswerWriter:
                         graded.confidence if row.confidence is None else row.confidence,
                     ),
                     *(row.confidence_before, row.seconds, row.explanation, to_json(row.detail) if row.detail else None),
+                    row.protocol_version,
                     self.item_writer.batch,
                 )
             )

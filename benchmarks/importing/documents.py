@@ -3,7 +3,7 @@
 import csv
 import gzip
 import io
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -28,10 +28,10 @@ Grid = Callable[[], Iterator[Sequence[Any]]]
 class Table:
     document: "Document"
     columns: list[str]
-    records: Iterable[Record]
+    records: Callable[[], Iterator[Record]]
 
     def __iter__(self) -> Iterator[Record]:
-        return iter(self.records)
+        return self.records()
 
 
 @dataclass
@@ -67,7 +67,7 @@ class Document:
         """The first table that has these columns. `a|b` asks for either."""
         for columns, records in self._candidates:
             if all(any(option in columns for option in column.split("|")) for column in required):
-                return Table(self, columns, records())
+                return Table(self, columns, records)
         return None
 
     def headerless(self, fits: Callable[[Sequence[Any]], bool]) -> Iterator[Sequence[Any]] | None:

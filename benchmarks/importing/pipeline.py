@@ -26,6 +26,7 @@ from benchmarks.kinds import get_kind
 from benchmarks.models import Answer, Dataset, PendingImport
 from benchmarks.rows import AnswerRow, Credit, ItemRow, Remark, Row
 
+DATASET_NAME = r"\w[\w.+ -]{0,79}"
 TABLES = ("answer", "respondent", "source", "alias", "item", "dataset")  # those that refer come first
 
 
@@ -54,11 +55,13 @@ def import_files(
 ) -> Summary:
     """Messages name files relative to `base`."""
     with tempfile.TemporaryDirectory() as scratch:
-        files = Files(
-            paths, {slug(theirs): slug(ours) for ours, theirs in options.columns.items()}, Path(scratch), base
-        )
+        files = files_at(paths, options, Path(scratch), base)
         kind, provisional = choose_kind(name, files, options)
         return import_rows(name, kind, files.rows(kind), replace(options, provisional=provisional), progress)
+
+
+def files_at(paths: Sequence[Path], options: Options, scratch: Path, base: Path | None) -> Files:
+    return Files(paths, {slug(theirs): slug(ours) for ours, theirs in options.columns.items()}, scratch, base)
 
 
 def choose_kind(name: str, files: Files, options: Options) -> tuple[Kind, bool]:
@@ -79,7 +82,7 @@ def choose_kind(name: str, files: Files, options: Options) -> tuple[Kind, bool]:
 def import_rows(
     name: str, kind: Kind, rows: Iterable[Row], options: Options = DEFAULTS, progress: OnProgress = quietly
 ) -> Summary:
-    if not re.fullmatch(r"\w[\w.+ -]{0,79}", name):
+    if not re.fullmatch(DATASET_NAME, name):
         raise UserError(f"{name!r} cannot name a dataset. Use up to 80 letters, digits, spaces and . _ + -")
     work = Import(name, kind, options, progress)
     work.read(rows)

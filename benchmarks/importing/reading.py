@@ -108,6 +108,29 @@ class Files:
         if not recognised:
             raise UserError(f"None of the {len(self.found)} files there is in a format of {kind.title}.")
 
+    def preview(self, kind: Kind | None, most_rows: int = 500) -> Iterator[tuple[str, str, list[str]]]:
+        """Each file's name, what its beginning holds or why it cannot be read, and its columns."""
+        for document, named in self.documents():
+            columns: list[str] = []
+            try:
+                with blaming(document):
+                    columns = Document(document.path, "").columns()
+                    rows = recognise(document, kind) if kind else None
+                    if rows is None:
+                        found = f"Not recognised: {why_unrecognised(document, kind)}" if named else "Left out"
+                    else:
+                        sorts = {type(row) for row in islice(rows, most_rows)}
+                        found = " and ".join(
+                            name for sort, name in ((ItemRow, "items"), (AnswerRow, "answers")) if sort in sorts
+                        )
+            except UserError as error:
+                found = str(error)
+            yield (
+                document.label,
+                found.replace("--column OURS=THEIRS, such as --column item=task_id", "the form below"),
+                columns,
+            )
+
     def why_no_kind(self) -> str:
         for document, named in self.documents():
             with blaming(document):

@@ -16,11 +16,23 @@ from benchmarks.rows import Who
 FORMATS = ("csv", "jsonl", "xlsx")
 COLUMNS = (
     *("ask", *Who, "rater", "attempt", "budget", "answer", "status", "correct", "stored_correct", "included"),
-    *("confidence", "confidence_before", "seconds", "explanation", "raw", "role", "answered_at", "detail", "kind"),
+    *(
+        "confidence",
+        "confidence_before",
+        "seconds",
+        "explanation",
+        "raw",
+        "role",
+        "protocol_version",
+        "answered_at",
+        "detail",
+        "kind",
+    ),
 )
 SQL = """
     SELECT i.key, i.ask, r.name, a.attempt, a.value, a.status, a.score, a.verdict, r.included,
-           a.confidence, a.confidence_before, a.seconds, a.explanation, a.raw, i.role, a.created, a.detail
+           a.confidence, a.confidence_before, a.seconds, a.explanation, a.raw, i.role,
+           a.protocol_version, a.created, a.detail
     FROM benchmarks_answer a JOIN benchmarks_item i ON i.id = a.item_id
     LEFT JOIN benchmarks_respondent r ON r.id = a.respondent_id
     WHERE a.source_id = %s AND i.dataset_id = %s AND NOT a.superseded

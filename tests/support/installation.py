@@ -75,4 +75,7 @@ class Installation:
     def sql(self, statement):
         url = self.env.get("DATABASE_URL")
         with closing(psycopg.connect(url) if url else sqlite3.connect(self.home / "evenfield.sqlite3")) as connection:
-            return connection.execute(statement).fetchall()
+            cursor = connection.execute(statement)
+            rows = cursor.fetchall() if cursor.description else []
+            connection.commit()
+            return rows

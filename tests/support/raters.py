@@ -53,3 +53,9 @@ class ScriptedRater:
     @property
     def code(self):
         return self.find('id="code".*?>(.*?)<')
+
+
+def prolific_link(link, person, submission=None, study="5" * 24):
+    """The study URL with its placeholders filled in, as Prolific does."""
+    ids = {"PROLIFIC_PID": f"{person:024x}", "STUDY_ID": study, "SESSION_ID": f"b{submission or person:023x}"}
+    return re.sub(r"\{\{%(\w+)%\}\}", lambda found: ids[found[1]], link)

@@ -21,6 +21,12 @@ height and width, and every cell has the right colour.
 class Arc(Kind):
     name = "arc"
     title = "grid puzzles"
+    methods = (
+        "People's and models' grids were graded by the same program, as right only if the size and every cell matched. "
+        "Giving up counted as wrong. Accuracy is the mean over test inputs of the share solved, with 95% Wilson "
+        "intervals on the effective sample size, clustered by task and by participant. Gaps are paired by input, at "
+        "equal attempts, with Holm's correction."
+    )
     readers = readers.READERS
     report_options = ("attempts",)
     group_by = "concept"

@@ -23,6 +23,11 @@ WRITTEN: dict[str, Any] = {
 class Claims(Kind):
     name = "claims"
     title = "claims"
+    methods = (
+        "An item's label is the one that most raters gave; ties were adjudicated or are counted and left out. "
+        "Agreement is Krippendorff's alpha on the original ratings. 95% intervals are clustered by response: Wilson's "
+        "for shares, and by the jackknife for alpha, kappa, F1 and paired differences."
+    )
     readers = readers.READERS
     headline_tables = ("labels", "agreement", "extractors", "models", "judges")
     report_options = ("experts",)

@@ -31,6 +31,10 @@ class Content(msgspec.Struct, forbid_unknown_fields=True):
 class Preference(Kind):
     name = "preference"
     title = "pairwise votes"
+    methods = (
+        "Responses were shown without their models' names, on random sides. Elo ratings come from a Bradley-Terry "
+        "model, with a tie as half a win, and 95% sandwich intervals clustered by prompt and by rater."
+    )
     readers = readers.READERS
     headline_tables = ("leaderboard",)
     report_options = ("anchor", "style_control", "experts")

@@ -1,0 +1,73 @@
+"""Long work, queued in the database. The server starts a worker when there is some; it ends when there is none."""
+
+import logging
+import multiprocessing
+import socket
+import threading
+import time
+from typing import Any
+
+from django.conf import settings
+from django.db import connections
+from django_tasks import task
+
+from annotation import work
+from annotation.models import Job
+from annotation.site.offload import run_worker
+from benchmarks.db import exclusively
+from benchmarks.errors import UserError
+from benchmarks.rows import digest
+
+QUEUE = digest(socket.gethostname(), str(settings.HOME))  # uploads are on this server's disk
+_workers = threading.BoundedSemaphore(3)
+
+
+def start(title: str, function: Any, **arguments: Any) -> Job:
+    job = Job.objects.create(title=title, work=function.__name__, arguments=arguments, queue=QUEUE)
+    _enqueue(job.id)
+    return job
+
+
+def resume() -> None:
+    """After a restart. Every kind of work is safe to begin again."""
+    for job_id in Job.objects.filter(queue=QUEUE, state__in=["waiting", "running"]).values_list("id", flat=True):
+        _enqueue(job_id)
+    connections.close_all()
+
+
+def _enqueue(job_id: int) -> None:
+    if not settings.OFFLOAD:
+        return run.call(job_id)
+    run.using(queue_name=QUEUE).enqueue(job_id)
+    return threading.Thread(target=_supervise, daemon=True).start()
+
+
+def _supervise() -> None:
+    with _workers:
+        worker = multiprocessing.get_context("spawn").Process(target=run_worker, args=[QUEUE], daemon=True)
+        worker.start()
+        worker.join()
+
+
+@task()
+def run(job_id: int) -> None:
+    stored, reported = Job.objects.filter(id=job_id), 0.0
+
+    def progress(step: str, done: int, total: int) -> None:
+        nonlocal reported
+        if time.monotonic() - reported > 0.3:
+            reported = time.monotonic()
+            stored.update(step=step, done=done, total=total)
+
+    with exclusively(f"job-{job_id % 64}"):  # it may have been queued twice
+        if (job := stored.get()).finished:
+            return
+        stored.update(state="running")
+        try:
+            lines, link = getattr(work, job.work)(progress, **job.arguments)
+            stored.update(state="done", result="\n".join(lines), link=link)
+        except UserError as error:
+            stored.update(state="failed", result=str(error))
+        except Exception as error:
+            logging.getLogger(__name__).exception("%s failed", job.title)
+            stored.update(state="failed", result=f"It stopped on an error of the server's, not yours: {error}")

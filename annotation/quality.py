@@ -1,0 +1,54 @@
+"""Flags: evidence for the researcher to look at. Nothing here excludes or rejects anyone."""
+
+from collections.abc import Iterator, Mapping
+from statistics import median
+
+from annotation.rater import Progress
+from benchmarks.db import query
+from benchmarks.errors import counted
+
+FEWEST_ITEMS = 5
+FEWEST_OTHER_RATERS = 3
+FEWEST_CHARACTERS = 20
+SHORTEST_RUN = 8
+
+# For each rater: on how many items at least two others all agreed, and on how many of those this rater differed.
+AGAINST_THE_REST = """
+    WITH own AS (
+        SELECT item_id, respondent_id, value FROM benchmarks_answer
+        WHERE source_id = %s AND attempt = 1 AND value IS NOT NULL AND NOT superseded
+    ), votes AS (
+        SELECT item_id, value, count(*) AS n, sum(count(*)) OVER (PARTITION BY item_id) AS raters,
+               count(*) OVER (PARTITION BY item_id) AS different
+        FROM own GROUP BY item_id, value
+    )
+    SELECT respondent_id, count(*), sum(CASE WHEN different = 2 THEN 1 ELSE 0 END)
+    FROM own JOIN votes USING (item_id, value) WHERE raters > 2 AND (different = 1 OR (different = 2 AND n = 1))
+    GROUP BY respondent_id
+"""
+
+
+def flags(source_id: int, progress: Mapping[int, Progress]) -> dict[int, list[str]]:
+    """By respondent. Speed and runs are measured against the study's other raters."""
+    busy = [own for own in progress.values() if own.done >= FEWEST_ITEMS]
+    comparable = len(busy) > FEWEST_OTHER_RATERS
+    usual_pace = median(own.conduct.seconds / own.done for own in busy) if comparable else 0
+    usual_run = median(own.conduct.longest_run for own in busy) if comparable else 0
+    dissent = {respondent: counts for respondent, *counts in query(AGAINST_THE_REST, [source_id])}
+
+    def of(respondent: int, own: Progress) -> Iterator[str]:
+        conduct, (unanimous, differed) = own.conduct, dissent.get(respondent, (0, 0))
+        if own.done >= FEWEST_ITEMS and (pace := conduct.seconds / own.done) < usual_pace / 3:
+            yield f"fast: {pace:.1f} s an item, against {usual_pace:.1f}"
+        if conduct.longest_run >= max(SHORTEST_RUN, 3 * usual_run):
+            yield f"same answer {conduct.longest_run} times running"
+        if unanimous >= FEWEST_ITEMS and 2 * differed > unanimous:
+            yield f"against everyone else on {differed} of {unanimous}"
+        for how, characters in (("pasted", conduct.pasted), ("not typed", conduct.untyped)):
+            if characters >= FEWEST_CHARACTERS:
+                yield f"{characters:,} characters {how}"
+        for what, failed in (("check", len(own.failed_checks)), ("attention check", conduct.failed_attention)):
+            if failed:
+                yield f"failed {counted(failed, what)}"
+
+    return {respondent: list(of(respondent, own)) for respondent, own in progress.items()}

@@ -1,0 +1,65 @@
+"""Uploaded files, kept for a day so that an import can be corrected and tried again. They are never served."""
+
+import secrets
+import shutil
+import tempfile
+import time
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.files.uploadedfile import UploadedFile
+
+from benchmarks.errors import UserError
+from benchmarks.importing.pipeline import Options, choose_kind, files_at
+
+KEPT_SECONDS = 24 * 3600
+MOST_FILES_PREVIEWED = 400
+
+
+def folder(upload: str) -> Path:
+    return settings.HOME / "uploads" / upload / "upload"
+
+
+def save(files: Iterable[UploadedFile]) -> str:
+    for old in (settings.HOME / "uploads").glob("*"):
+        if old.stat().st_mtime < time.time() - KEPT_SECONDS:
+            shutil.rmtree(old, ignore_errors=True)
+    target = folder(upload := secrets.token_hex(8))
+    target.mkdir(parents=True)
+    for file in files:
+        if (path := target / str(file.name)).exists():  # Django has already cut the name down to its last part
+            raise UserError(f"Two of the files are named {file.name}. Put them in folders, and upload those as a ZIP.")
+        with path.open("wb") as stored:
+            stored.writelines(file.chunks())
+    return upload
+
+
+def paths(upload: str) -> list[Path]:
+    if not folder(upload).is_dir():
+        raise UserError("That upload has expired. Please upload the files again.")
+    return sorted(folder(upload).iterdir())
+
+
+def preview(upload: str, dataset: str, options: Options) -> dict[str, Any]:
+    with tempfile.TemporaryDirectory() as scratch:
+        files = files_at(paths(upload), options, Path(scratch), folder(upload))
+        try:
+            kind, problem = choose_kind(dataset, files, options)[0], ""
+        except UserError as error:
+            kind, problem = None, str(error)
+        found = list(islice(files.preview(kind), MOST_FILES_PREVIEWED))
+    alike: dict[str, list[str]] = {}
+    for label, holds, _ in found:
+        alike.setdefault(holds or "nothing by itself", []).append(label)
+    columns = sorted({column for _, _, own in found if len(own) < 60 for column in own})
+    problem *= not any(holds.startswith("Not recognised") for holds in alike)
+    return {
+        "kind": kind and kind.title,
+        "problem": problem,
+        "found": list(alike.items()),
+        "columns": columns,
+        "more": len(files.found) - len(found),
+    }

@@ -1,0 +1,53 @@
+from concurrent.futures import wait
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from annotation import exclusion, monitoring
+from annotation.models import Participant, answers_of
+from annotation.rater import Rater
+from annotation.site.offload import PATIENCE_SECONDS
+from benchmarks.db import to_json
+from benchmarks.errors import UserError
+
+
+def page(request: HttpRequest, participant_id: int) -> HttpResponse:
+    person = get_object_or_404(Participant.objects.select_related("study__dataset", "respondent"), id=participant_id)
+    if request.method == "POST":
+        return _act(request, person)
+    answers = answers_of(person.id).select_related("item").defer("item__solution").order_by("id")
+    shown = Paginator(answers, 100).get_page(request.GET.get("page"))
+    future, _ = monitoring.overview(person.study)
+    people = future.result().people if wait([future], PATIENCE_SECONDS).done else []
+    context = {
+        "person": person,
+        "study": person.study,
+        "status": monitoring.status_of(person),
+        "flags": next((other.flags for other in people if other.id == person.id), ["still being worked out"]),
+        "page": shown,
+        "rows": [(answer, to_json(answer.detail)) for answer in shown],
+        "replay": person.study.rules.page.replay,
+        "styles": person.study.rules.page.styles,
+    }
+    return render(request, "console/participant.html", context)
+
+
+def _act(request: HttpRequest, person: Participant) -> HttpResponse:
+    action, reason = request.POST.get("action"), request.POST.get("reason", "").replace("\0", "").strip()
+    with transaction.atomic():
+        [rater] = Rater.locked("p.id = %s", [person.id])
+        if action == "erase" and request.POST.get("sure"):
+            exclusion.erase(rater)
+            messages.success(request, "Everything about that participant is erased, and their slots are open again.")
+            return redirect("study", person.study_id)
+        if action == "exclude" and reason:
+            exclusion.exclude(rater, reason)
+        elif action == "include":
+            exclusion.include(rater)
+        else:
+            raise UserError("An exclusion needs a reason, and an erasure needs its box ticked.")
+        rater.save()
+    return redirect("participant", person.id)
