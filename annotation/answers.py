@@ -9,9 +9,10 @@ from msgspec import Struct
 from annotation.page import Incomplete
 from annotation.rater import Conduct, Rater, Showing
 from benchmarks.db import execute, to_json
-from benchmarks.rows import MISSING, Status, digest
+from benchmarks.rows import MISSING, Role, Status, digest
 
 MOST_CHARACTERS = 10_000
+GRACE_SECONDS = 2
 
 
 class Attempt(Struct):
@@ -40,14 +41,29 @@ def number_field(form: QueryDict, name: str, high: float) -> float | None:
     return number if 0 <= number <= high else None
 
 
+def _seconds(rater: Rater, showing: Showing, form: QueryDict) -> float:
+    """The browser's monotonic clock leaves out the network and any absence, but is believed only up to our own."""
+    elapsed = max(rater.now - showing.shown, 0)
+    seconds = number_field(form, "seconds", elapsed + 1)
+    return round(elapsed if seconds is None else seconds, 2)
+
+
+def time_limit(rater: Rater, showing: Showing) -> int:
+    return 0 if showing.role == Role.PRACTICE else rater.rules.protocol.time_limit
+
+
+def is_late(rater: Rater, showing: Showing, form: QueryDict) -> bool:
+    limit = time_limit(rater, showing)
+    return bool(limit) and (
+        form.get("status") == Status.TIMED_OUT or _seconds(rater, showing, form) > limit + GRACE_SECONDS
+    )
+
+
 def read(rater: Rater, showing: Showing, form: QueryDict) -> Attempt:
     page, protocol, item = rater.rules.page, rater.rules.protocol, rater.item(showing.item)
-    elapsed = max(rater.now - showing.shown, 0)
-    # The browser's monotonic clock leaves out the network and any absence, but is believed only up to our own.
-    seconds = number_field(form, "seconds", elapsed + 1)
     attempt = Attempt(
         str(form.get("status") or Status.ANSWERED),
-        seconds=round(elapsed if seconds is None else seconds, 2),
+        seconds=_seconds(rater, showing, form),
         explanation=text_field(form, "explanation"),
         confidence=number_field(form, "confidence", 1),
         detail=page.detail(form, showing),
@@ -56,7 +72,9 @@ def read(rater: Rater, showing: Showing, form: QueryDict) -> Attempt:
     attempt.detail |= {
         name: value for name, value in {**counts, "reloads": showing.reloads, "order": showing.order}.items() if value
     }
-    if attempt.status == Status.ANSWERED:
+    if is_late(rater, showing, form):
+        attempt.status, attempt.score, attempt.confidence = Status.TIMED_OUT, 0.0, None
+    elif attempt.status == Status.ANSWERED:
         reply = page.read(item, form, showing, protocol)
         attempt.value, attempt.score, status, _ = page.kind.grade(item, reply)
         if status != Status.ANSWERED:
@@ -72,12 +90,12 @@ def read(rater: Rater, showing: Showing, form: QueryDict) -> Attempt:
 def store(rater: Rater, showing: Showing, attempt: Attempt) -> None:
     execute(
         "INSERT INTO benchmarks_answer (item_id, source_id, respondent_id, showing, attempt, status, value, score, "
-        "raw, seconds, explanation, confidence, detail, created, protocol_version) "
-        "VALUES (%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s)",
+        "raw, seconds, explanation, confidence, confidence_before, detail, created, protocol_version) "
+        "VALUES (%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s)",
         [
             *(showing.item, rater.rules.source_id, rater.respondent_id, showing.id, showing.attempt),
             *(str(attempt.status), None if attempt.value is None else to_json(attempt.value), attempt.score),
-            *(attempt.raw, attempt.seconds, attempt.explanation, attempt.confidence),
+            *(attempt.raw, attempt.seconds, attempt.explanation, attempt.confidence, showing.confidence_before),
             *(to_json(attempt.detail) if attempt.detail else None, rater.now, rater.rules.version),
         ],
     )

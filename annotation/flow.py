@@ -69,6 +69,8 @@ def _practice(rater: Rater, form: QueryDict) -> None:
     showing = _showing(rater)
     if form.get("status"):
         raise Incomplete("Please answer this practice item to go on.")
+    if rater.rules.page.prelude(form, showing, rater.rules.protocol):
+        return
     why = rater.item(showing.item).solution.get("why", "")
     attempt = _attempt(rater, showing, form)
     if attempt.score == 0:
@@ -108,6 +110,9 @@ def _task(rater: Rater, form: QueryDict) -> None:
     rules, progress, showing = rater.rules, rater.progress, _showing(rater)
     if progress.correcting or "back" in form:
         return _correct(rater, form)
+    is_answering = not form.get("status") and not answers.is_late(rater, showing, form)
+    if is_answering and rules.page.prelude(form, showing, rules.protocol):
+        return None
     is_first = showing.attempt == 1
     attempt = _attempt(rater, showing, form)
     answers.note_conduct(progress.conduct, attempt, form)
@@ -126,7 +131,9 @@ def _task(rater: Rater, form: QueryDict) -> None:
     progress.conduct.seconds += attempt.seconds or 0
     progress.rated += showing.role == Role.SCORED
     _note_check(rater, showing, attempt)
-    progress.previous = None if rules.page.gives_feedback or is_skip else showing
+    if attempt.status == Status.TIMED_OUT:
+        progress.notice = ("", "Time ran out on the last one. Here is the next one.")
+    progress.previous = None if rules.page.gives_feedback or rules.protocol.time_limit or is_skip else showing
     return _next_task(rater)
 
 

@@ -69,6 +69,10 @@ class Page:
         """The context of `task.html`. Whatever it returns can reach the rater."""
         raise NotImplementedError
 
+    def prelude(self, form: QueryDict, showing: "Showing", protocol: Any) -> bool:
+        """Note in `showing` a step that comes before the answer. False once there is none left."""
+        return False
+
     def read(self, item: InContext, form: QueryDict, showing: "Showing", protocol: Any) -> Any:
         """The reply for the kind's grader. Raises `Incomplete`."""
         if (label := form.get("answer")) not in self.kind.labels(item):

@@ -97,5 +97,10 @@ class Protocol(Struct, forbid_unknown_fields=True, frozen=True, kw_only=True):
         return 1
 
     @property
+    def time_limit(self) -> int:
+        """Seconds for each item. 0: none."""
+        return 0
+
+    @property
     def asks(self) -> list[str]:
         return [""]

@@ -48,6 +48,7 @@ class Showing(Struct, omit_defaults=True):
     tried: list[str] = []  # digests of the wrong answers
     explanation: str = ""
     confidence: float | None = None
+    confidence_before: float | None = None
     last: Any = None  # the latest answer's value
     reloads: list[float] = []  # seconds after it was shown
     replaces_answer: bool = False  # it was recorded as unattempted, or is being corrected

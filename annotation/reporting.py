@@ -9,6 +9,8 @@ from annotation.site.offload import kept
 from benchmarks.models import Answer, Dataset, Source
 from benchmarks.reports.estimates import Options, Report
 from benchmarks.reports.export import export
+from benchmarks.reports.overview import build_overview, comparable
+from benchmarks.rows import digest
 
 
 def settle(dataset: Dataset) -> None:
@@ -23,15 +25,19 @@ def build(name: str, options: Options) -> Report:
     return build_report(name, options)
 
 
+def _state(dataset: Dataset) -> str:
+    settle(dataset)
+    sources = list(Source.objects.filter(dataset=dataset).values_list("id", flat=True))
+    return f"{dataset.revision}-{Answer.with_pending.filter(source_id__in=sources).count()}"
+
+
 def report(dataset: Dataset, options: Options, as_of: str = "") -> tuple["Future[Report]", str]:
     """A report and the state of the data that it shows. Giving that back gets the same report while it is kept."""
+    return kept(build, (dataset.name, options), lambda: _state(dataset), as_of)
 
-    def state() -> str:
-        settle(dataset)
-        sources = list(Source.objects.filter(dataset=dataset).values_list("id", flat=True))
-        return f"{dataset.revision}-{Answer.with_pending.filter(source_id__in=sources).count()}"
 
-    return kept(build, (dataset.name, options), state, as_of)
+def overview(as_of: str = "") -> tuple["Future[Report]", str]:
+    return kept(build_overview, ((),), lambda: digest([(d.name, _state(d)) for d in comparable()]), as_of)
 
 
 def export_to(name: str, file_format: str, path: Path) -> None:

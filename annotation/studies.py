@@ -1,7 +1,5 @@
 """Checking a protocol, and making a study of it."""
 
-import difflib
-import re
 import secrets
 import time
 import tomllib
@@ -19,6 +17,7 @@ from annotation.page import Page
 from annotation.pages import get_page
 from annotation.platforms import platform_of
 from annotation.protocol import Protocol
+from benchmarks import schemas
 from benchmarks.db import chunked, exclusively, execute, insert_many, on_postgres
 from benchmarks.errors import UserError
 from benchmarks.importing.documents import Document
@@ -65,17 +64,7 @@ def open_study(fields: dict[str, Any]) -> int:
 
 
 def parse(fields: dict[str, Any], page: Page) -> Protocol:
-    known = page.protocol.__struct_fields__
-    for name in fields.keys() - known:
-        likely = difflib.get_close_matches(name, known, 1)
-        hint = f"Did you mean `{likely[0]}`?" if likely else f"The settings are: {', '.join(known)}"
-        raise UserError(f"`{name}` is not a setting of a study of {page.kind.title}. {hint}")
-    try:
-        return msgspec.convert(fields, page.protocol)
-    except msgspec.ValidationError as error:
-        if str(error).endswith("`$.name`"):
-            raise UserError("`name` takes up to 80 letters, digits, spaces and . _ + -") from None
-        raise UserError(re.sub(r"(.*) - at `\$\.(.*)`", r"`\2`: \1", str(error))) from None
+    return schemas.parse(fields, page.protocol, f"a study of {page.kind.title}")
 
 
 def create(dataset: Dataset, protocol: Protocol, state: str = Study.State.OPEN) -> Study:

@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from annotation import studies, uploads
 from annotation.models import Study
-from benchmarks.importing import catalogue, pipeline
+from benchmarks.importing import catalogue, deriving, pipeline
 from benchmarks.importing.summary import OnProgress
 
 Result = tuple[list[str], str]
@@ -21,6 +21,10 @@ def import_upload(progress: OnProgress, upload: str, dataset: str, options: dict
 
 def download(progress: OnProgress, name: str) -> Result:
     return catalogue.get(name, progress).lines(), reverse("report", args=[name])
+
+
+def derive(progress: OnProgress, dataset: str, recipe: str, origin: str, settings: dict[str, Any]) -> Result:
+    return deriving.derive(dataset, recipe, origin, settings, progress).lines(), reverse("items", args=[dataset])
 
 
 def create_study(progress: OnProgress, fields: dict[str, Any]) -> Result:

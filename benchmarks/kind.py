@@ -2,17 +2,26 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from benchmarks.importing.documents import Document
 from benchmarks.importing.records import Record
 from benchmarks.rows import AnswerRow, Graded, ItemRow, Row
 
 if TYPE_CHECKING:
+    from benchmarks.recipe import Recipe
     from benchmarks.reports.data import ReportData
     from benchmarks.reports.estimates import Table
 
 Reader = Callable[[Document], Iterable[Row] | None]  # None: not this reader's format
+
+
+class Exhibit(NamedTuple):
+    """An item as it is shown to someone who grades an answer to it."""
+
+    text: str
+    reference: str = ""  # what is known of the right answer, in Markdown
+    picture: bytes = b""  # PNG
 
 
 class Kind:
@@ -20,7 +29,8 @@ class Kind:
     title: str
     methods: str  # how answers are graded and analysed, for a methods paragraph
     readers: Sequence[Reader] = ()
-    group_by = ""  # the tag that reports group by unless told otherwise
+    recipes: Sequence[type["Recipe"]] = ()
+    group_by: Sequence[str] = ()  # unless told otherwise, reports group by the first of these tags that varies
     headline_tables: Sequence[str] = ()  # those that are shown again without exclusions
     has_consensus = False  # whether the raters' majority stands in for a right answer
     report_options: Sequence[str] = ()  # the fields of the report's options, besides `by`, that it heeds
@@ -65,6 +75,9 @@ class Kind:
     def check(self, item: ItemRow) -> None:
         """Refuse an item that no reader of this kind would have made."""
         raise NotImplementedError
+
+    def exhibit(self, item: ItemRow) -> Exhibit:
+        return Exhibit(item.content.get("text", ""))
 
     def follow_ups(self, item: ItemRow, source: str, value: Any) -> Iterable[Row]:
         """The items that an answer gives rise to."""

@@ -7,7 +7,11 @@ from typing import Any
 from benchmarks.importing.records import BLANKS, as_text, slug
 from benchmarks.rows import Graded, ItemRow, Status
 
-CONCLUSION = re.compile(r"\b(?:answer|verdict|label)\b[\s*]{0,5}(?:is\b|:)[\s*:\"']{0,8}([^\n]{1,60})", re.IGNORECASE)
+CONCLUSION = re.compile(
+    r"\b(?:answer|verdict|label|winner)\b[\s*]{0,5}(?:is\b|:)[\s*:\"']{0,8}([^\n]{1,300})|\\boxed\{([^{}]{1,300})\}",
+    re.IGNORECASE,
+)
+CLAUSE_END = re.compile(r"([,;:]|\.(?:\s|$)| [-–—(])")
 
 
 def spellings(**labels: str) -> dict[str, str]:
@@ -15,15 +19,28 @@ def spellings(**labels: str) -> dict[str, str]:
     return {written: label for label, others in labels.items() for written in (label, *others.split())}
 
 
+def conclusion(text: str) -> str:
+    """What a reply last says that its answer is."""
+    return "".join((CONCLUSION.findall(text) or [()])[-1]).strip()
+
+
 def read_label(text: str, known: Mapping[str, str]) -> str | None:
-    """The whole text, or else its stated conclusion, its last line or its opening clause."""
+    """The whole text, or else its stated conclusion, or else what its first and last lines open with and agree on."""
     if label := known.get(slug(text[:60])):
         return label
-    for part in (*CONCLUSION.findall(text)[-1:], text.strip().rpartition("\n")[2], text):
-        clause = re.split(r"[,;:\n]|\.(?:\s|$)| [-–—(]", part.strip()[:100])[0]
-        if label := known.get(slug(clause.strip("*`\"'[]!. "))):
-            return label
-    return None
+    lines = text.strip().splitlines() or [""]
+    found = _opening(conclusion(text), known) or {
+        label for line in (lines[0], lines[-1]) for label in _opening(re.sub(r"^\d+[.)] ", "", line), known)
+    }
+    return found.pop() if len(found) == 1 else None
+
+
+def _opening(line: str, known: Mapping[str, str]) -> set[str]:
+    first, mark, second, *_ = [*CLAUSE_END.split(line.strip()[:100]), "", ""]
+    first, second = (known.get(slug(clause.strip("*`\"'[]()!. ")), "") for clause in (first, second))
+    if mark == ":" and second:  # "Entailed: no"
+        return {second}
+    return {first, second} - {""} if first else set()
 
 
 def grade_label(item: ItemRow, reply: Any, known: Mapping[str, str]) -> Graded:

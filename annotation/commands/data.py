@@ -1,6 +1,7 @@
 from argparse import Namespace
 
 from annotation.commands.terminal import progress_bar, say
+from benchmarks.importing import deriving
 from benchmarks.importing.pipeline import Options, import_files
 
 
@@ -21,3 +22,14 @@ def get(arguments: Namespace) -> None:
     with progress_bar() as progress:
         summary = catalogue.get(arguments.name, progress)
     return say(summary.lines())
+
+
+def derive(arguments: Namespace) -> None:
+    if not arguments.dataset:
+        for name, (_, recipe) in deriving.recipes().items():
+            say([f"{name}: {recipe.__doc__}"])
+            say(f"    {field}  {recipe.help.get(field, '')}" for field in recipe.__struct_fields__)
+        return
+    with progress_bar() as progress:
+        summary = deriving.derive(arguments.dataset, arguments.recipe, arguments.origin, dict(arguments.set), progress)
+    say(summary.lines())

@@ -6,6 +6,7 @@ from benchmarks.models import Dataset
 from benchmarks.reports import export as exporting
 from benchmarks.reports import formats
 from benchmarks.reports.estimates import Options
+from benchmarks.reports.overview import build_overview
 
 
 def report(arguments: Namespace) -> None:
@@ -13,6 +14,12 @@ def report(arguments: Namespace) -> None:
     reporting.settle(Dataset.named(arguments.dataset))
     with destination(arguments.output) as file:
         file.write(formats.render(reporting.build(arguments.dataset, Options.parse(vars(arguments))), file_format))
+
+
+def overview(arguments: Namespace) -> None:
+    file_format = format_for(arguments.format, arguments.output, formats.FORMATS, "text")
+    with destination(arguments.output) as file:
+        file.write(formats.render(build_overview(arguments.datasets), file_format))
 
 
 def export(arguments: Namespace) -> None:

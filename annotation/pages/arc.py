@@ -124,8 +124,7 @@ class ArcPage(Page):
 
         solution, number = item.solution["output"], name.removeprefix("answer-")
         if name == "task":
-            pairs = [(f"Example {n}", pair["input"], pair["output"]) for n, pair in enumerate(item.content["train"], 1)]
-            return pictures.as_png(pictures.draw_task([*pairs, ("Test, solved", item.content["input"], solution)]))
+            return pictures.task_png(item.content, solution)
         answer = Answer.objects.filter(item_id=item.id, id=number).first() if number.isdecimal() else None
         if not answer or not answer.value:
             raise Http404

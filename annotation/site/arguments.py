@@ -2,6 +2,8 @@ from argparse import ArgumentParser, ArgumentTypeError
 from importlib.metadata import version
 from pathlib import Path
 
+REPORT_FORMATS = ("text", "csv", "json", "md", "tex", "xlsx", "html", "png", "pdf")
+
 
 def positive(text: str) -> int:
     if not text.isdecimal() or not 0 < int(text) <= 1000:
@@ -9,11 +11,11 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def column_pair(text: str) -> tuple[str, str]:
-    ours, _, theirs = text.partition("=")
-    if not ours or not theirs:
-        raise ArgumentTypeError(f"{text!r} is not of the form OURS=THEIRS, as in item=task_id")
-    return ours, theirs
+def pair(text: str) -> tuple[str, str]:
+    name, _, value = text.partition("=")
+    if not name or not value:
+        raise ArgumentTypeError(f"{text!r} is not a name, an equals sign and a value, as in item=task_id")
+    return name, value
 
 
 def make_parser() -> ArgumentParser:
@@ -46,7 +48,7 @@ def make_parser() -> ArgumentParser:
     whose = load.add_mutually_exclusive_group()
     whose.add_argument("--model", default="", metavar="NAME", help="whose answers these are, if the file does not say")
     whose.add_argument("--people", default="", metavar="NAME")
-    load.add_argument("--column", action="append", default=[], type=column_pair, metavar="OURS=THEIRS")
+    load.add_argument("--column", action="append", default=[], type=pair, metavar="OURS=THEIRS")
     load.add_argument(
         "--attempts", type=positive, default=0, metavar="K", help="the budget (default: the most in the file)"
     )
@@ -55,18 +57,29 @@ def make_parser() -> ArgumentParser:
     load.add_argument("--credit", default="", help="who made the data; shown with every report")
     load.add_argument("--licence", default="")
 
+    derive = command("derive", "data:derive", "make variants of questions, or answers to grade; alone, list the ways")
+    derive.add_argument("dataset", nargs="?", metavar="DATASET", help="the one to make, or to add to")
+    derive.add_argument("recipe", nargs="?", default="", metavar="RECIPE")
+    derive.add_argument("--from", dest="origin", default="", metavar="DATASET")
+    derive.add_argument("--set", action="append", default=[], type=pair, metavar="SETTING=VALUE")
+
     study = commands.add_parser("study", help="manage studies").add_subparsers(required=True, metavar="ACTION")
     create = command("create", "studies:create", "check a study file, open the study and print its link", among=study)
     create.add_argument("file", type=Path, metavar="FILE.toml")
 
     report = command("report", "results:report", "print the estimates", "dataset")
-    report.add_argument("--format", choices=["text", "csv", "json", "md", "tex", "xlsx", "html", "png", "pdf"])
+    report.add_argument("--format", choices=REPORT_FORMATS)
     report.add_argument("--by", default="", metavar="TAG", help="group by this tag, or `none`")
     report.add_argument("--attempts", type=positive, default=0, metavar="K", help="count only the first K attempts")
     report.add_argument("--experts", action="store_true", help="the raters are experts (alternative annotator test)")
     report.add_argument("--anchor", default="", metavar="MODEL", help="hold this model at 1000 Elo")
     report.add_argument("--style-control", action="store_true", help="take length and formatting out of the Elo")
     report.add_argument("--output", type=Path, metavar="FILE")
+
+    overview = command("overview", "results:overview", "set people and models side by side across datasets")
+    overview.add_argument("datasets", nargs="*", metavar="DATASET", help="default: all with right answers")
+    overview.add_argument("--format", choices=REPORT_FORMATS)
+    overview.add_argument("--output", type=Path, metavar="FILE")
 
     export = command("export", "results:export", "write one row per answer", "dataset")
     export.add_argument("--format", choices=["csv", "jsonl", "xlsx"])

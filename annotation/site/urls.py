@@ -5,6 +5,7 @@ from annotation.accounts import SlowedSignIn
 from annotation.views import (
     accounts,
     datasets,
+    deriving,
     disagreements,
     health,
     importing,
@@ -33,6 +34,10 @@ urlpatterns = [
     path("upload/<slug:upload>/", importing.review, name="review"),
     path("jobs/<int:job_id>/", importing.job, name="job"),
     path("planner/", planner.page, name="planner"),
+    path("overview/", reports.page, name="overview"),
+    path("overview/report.<file_format>", reports.download, name="overview-file"),
+    path("overview/plot-<int:index>.<file_format>", reports.plot, name="overview-plot"),
+    path("derive/", deriving.page, name="derive"),
     path("datasets/<name>/", reports.page, name="report"),
     path("datasets/<name>/report.<file_format>", reports.download, name="report-file"),
     path("datasets/<name>/answers.<file_format>", reports.answers, name="export"),

@@ -2,8 +2,9 @@ import codecs
 import shutil
 import tempfile
 from collections.abc import Callable
-from concurrent.futures import wait
+from concurrent.futures import Future, wait
 from pathlib import Path
+from typing import Any
 
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
@@ -18,15 +19,19 @@ from benchmarks.reports.estimates import Options, Report
 from benchmarks.reports.layout import views
 
 
-def _report(request: HttpRequest, dataset: Dataset) -> Report:
-    return reporting.report(dataset, Options.parse(request.GET.dict()), request.GET.get("as_of", ""))[0].result()
+def _pending(request: HttpRequest, name: str) -> tuple["Future[Report]", str]:
+    """A dataset's report, or without a name the overview."""
+    as_of = request.GET.get("as_of", "")
+    if not name:
+        return reporting.overview(as_of)
+    return reporting.report(get_object_or_404(Dataset, name=name), Options.parse(request.GET.dict()), as_of)
 
 
-def page(request: HttpRequest, name: str) -> HttpResponse:
-    dataset = get_object_or_404(Dataset, name=name)
-    options = Options.parse(request.GET.dict())
-    future, as_of = reporting.report(dataset, options, request.GET.get("as_of", ""))
-    context = {"dataset": dataset, "options": options, "query": urlencode(request.GET.dict() | {"as_of": as_of})}
+def page(request: HttpRequest, name: str = "") -> HttpResponse:
+    future, as_of = _pending(request, name)
+    context: dict[str, Any] = {"query": urlencode(request.GET.dict() | {"as_of": as_of})}
+    if name:
+        context |= {"dataset": Dataset.named(name), "options": Options.parse(request.GET.dict())}
     if wait([future], PATIENCE_SECONDS).done:
         report = future.result()
         context["models"] = dict.fromkeys(row.source for table in report.tables if table.plot for row in table.rows)
@@ -34,20 +39,20 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
     return render(request, "console/report.html", context)
 
 
-def plot(request: HttpRequest, name: str, index: int, file_format: str) -> HttpResponse:
+def plot(request: HttpRequest, index: int, file_format: str, name: str = "") -> HttpResponse:
     types = {"png": "image/png", "pdf": "application/pdf"}
     if file_format not in types:
         raise Http404
-    report = _report(request, get_object_or_404(Dataset, name=name))
+    report = _pending(request, name)[0].result()
     return HttpResponse(offload(formats.plot, report, file_format, index).result(), types[file_format])
 
 
-def download(request: HttpRequest, name: str, file_format: str) -> HttpResponseBase:
+def download(request: HttpRequest, file_format: str, name: str = "") -> HttpResponseBase:
     if file_format not in formats.FORMATS:
         raise Http404
-    report = _report(request, get_object_or_404(Dataset, name=name))
-    content = offload(formats.render, report, file_format).result()
-    return attachment(f"{name}-report.{file_format.replace('text', 'txt')}", lambda path: path.write_bytes(content))
+    content = offload(formats.render, _pending(request, name)[0].result(), file_format).result()
+    filename = f"{name or 'overview'}-report.{file_format.replace('text', 'txt')}"
+    return attachment(filename, lambda path: path.write_bytes(content))
 
 
 def answers(request: HttpRequest, name: str, file_format: str) -> HttpResponseBase:

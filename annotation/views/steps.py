@@ -5,7 +5,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.template.loader import render_to_string
 
-from annotation import flow
+from annotation import answers, flow
 from annotation.models import Participant
 from annotation.platforms import platform_of
 from annotation.rater import Ending, Rater, Stage
@@ -40,8 +40,11 @@ def render_step(request: HttpRequest, rater: Rater, form: QueryDict | None = Non
             "can_skip": rater.can_skip,
             "can_flag": Status.FLAGGED in rules.page.ways_out,
             "can_go_back": progress.previous is not None,
+            "entered": form,
             "explanation": form.get("explanation", "") if form else showing.explanation,
         }
+        if limit := answers.time_limit(rater, showing):
+            context["seconds_left"] = str(max(round(showing.shown + limit - rater.now), 0))
         template = f"kinds/{rules.page.kind.name}/task.html"
     elif stage == Stage.QUESTIONS:
         context["questions"] = rules.page.questions(rules.protocol)

@@ -1,3 +1,4 @@
+from collections import defaultdict
 from collections.abc import Sequence
 
 from django.db import transaction
@@ -5,7 +6,7 @@ from msgspec import ValidationError
 
 from benchmarks import items
 from benchmarks.db import chunked, insert_many, to_json
-from benchmarks.errors import UserError
+from benchmarks.errors import UserError, some
 from benchmarks.importing.item_writer import ItemWriter
 from benchmarks.importing.ledger import Ledger
 from benchmarks.importing.sources import Sources
@@ -30,7 +31,9 @@ def grade(kind: Kind, item: ItemRow, row: AnswerRow) -> Graded:
     graded = kind.grade(item, row.reply)
     if graded.status == Status.UNREADABLE and graded.score is None and row.who != Who.MODEL:
         raise UserError(f"{row.reply!r:.60} is not one of the answers to this item: {kind.answers_to(item)}")
-    return graded._replace(score=row.verdict) if graded.score is None and item.solution else graded
+    if graded.score is None and item.solution:
+        return graded._replace(score=0.0 if graded.status == Status.UNREADABLE else row.verdict)
+    return graded
 
 
 class AnswerWriter:
@@ -101,14 +104,23 @@ class AnswerWriter:
 
     def _match(self, rows: Sequence[AnswerRow]) -> tuple[list[tuple[AnswerRow, ItemRow]], list[AnswerRow]]:
         writer = self.item_writer
-        aliases = writer.aliases(row.key for row in rows)
+        aliases = writer.twins(row.key for row in rows) | writer.aliases(row.key for row in rows)
         keys = [aliases.get(row.key, row.key) for row in rows]
         stored = {(item.key, item.ask): item for item in items.with_keys(writer.dataset_id, list(set(keys)))}
+        asks = defaultdict(list)
+        for key, ask in stored:
+            asks[key].append(ask)
         matched, unknown = [], []
         for key, row in zip(keys, rows, strict=True):
             if not row.ask and (subject := stored.get((key, ""))):
                 with blaming_row(row):
                     row.ask = self.kind.ask_of(row, subject)
+            elif not row.ask and key in asks:
+                if len(asks[key]) > 1:
+                    raise UserError(
+                        f"{row.place}: {key} is asked in several ways. Add a column `ask`: {some(asks[key])}."
+                    )
+                row.ask = asks[key][0]
             if item := stored.get((key, row.ask)):
                 new = writer.replacements.get(item.id, item)
                 item.content, item.solution = new.content, new.solution

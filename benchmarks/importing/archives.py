@@ -1,12 +1,23 @@
 """Opening ZIP files, workbooks among them, within the limits on what they may expand to."""
 
-import zipfile
+import sys
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from benchmarks import limits
 from benchmarks.errors import UserError
+
+if sys.version_info >= (3, 14):
+    import zipfile
+
+    from compression import zstd
+else:  # Inspect compresses its logs with Zstandard
+    from backports import zstd
+    from backports.zstd import zipfile
+
+DAMAGE = (zipfile.BadZipFile, zstd.ZstdError, zlib.error, EOFError, NotImplementedError)
 
 
 def open_zip(path: Path, most_bytes: int = limits.ARCHIVE_BYTES) -> zipfile.ZipFile:

@@ -40,6 +40,7 @@ class Document:
     label: str  # the file as the user knows it
     renames: Mapping[str, str] = field(default_factory=dict)  # their column name to ours
     spot: str = ""  # where reading has got to, for messages
+    spellings: dict[str, str] = field(default_factory=dict)  # a JSON record's keys as they were written
 
     @property
     def place(self) -> str:
@@ -172,6 +173,7 @@ class Document:
             if isinstance(value, dict):
                 if not names.keys() >= value.keys():
                     names.update({key: self._column(key) for key in value})
+                    self.spellings.update({name: key for key, name in names.items()})
                 yield Record(zip(map(names.__getitem__, value), value.values(), strict=True))
             elif index == 0:
                 return

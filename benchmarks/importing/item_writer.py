@@ -25,12 +25,15 @@ class ItemWriter:
     def aliases(self, names: Iterable[str]) -> dict[str, str]:
         return dict(self.lookup("alias", "name, key", "name", names))
 
+    def twins(self, identities: Iterable[str]) -> dict[str, str]:
+        """The key of the first item with each identity."""
+        return dict(self.lookup("item", "identity, key", "identity", identities, "AND identity > '' ORDER BY id DESC"))
+
     def add(self, rows: Sequence[ItemRow]) -> None:
         found = self.lookup("item", "key, ask, id, digest, batch", "key", (row.key for row in rows))
         stored = {(key, ask): rest for key, ask, *rest in found}
         merging = [row for row in rows if row.merge]
-        identities = (row.identity for row in merging)
-        twins = dict(self.lookup("item", "identity, key", "identity", identities, "AND identity > '' ORDER BY id DESC"))
+        twins = self.twins(row.identity for row in merging)
         aliases = self.aliases(row.key for row in merging)
         new, new_aliases = [], []
         for row in rows:

@@ -2,8 +2,6 @@
 
 import csv
 import json
-import zipfile
-import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -13,7 +11,8 @@ import msgspec
 
 from benchmarks.errors import UserError, some
 from benchmarks.importing.answer_table import read_answers
-from benchmarks.importing.archives import open_zip
+from benchmarks.importing.archives import DAMAGE, open_zip
+from benchmarks.importing.batch_output import read_batch_output
 from benchmarks.importing.documents import SUFFIXES, Document
 from benchmarks.importing.item_file import read_items
 from benchmarks.kind import Kind
@@ -38,7 +37,7 @@ def blaming(document: Document) -> Iterator[None]:
         cause = f"a quoted cell is malformed ({error})"
     except KeyError as error:
         cause = f"{error} is missing"
-    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+    except DAMAGE as error:
         cause = f"the file is damaged, or is not what its name says ({error})"
     except OSError as error:
         cause = error.strerror or str(error)
@@ -134,7 +133,7 @@ class Files:
     def why_no_kind(self) -> str:
         for document, named in self.documents():
             with blaming(document):
-                if document.table("item", "answer|correct"):
+                if document.table("item", "answer|correct") or read_batch_output(document):
                     return f"{document.label} holds answers, but the dataset has no items yet. Import its items first."
                 if named:
                     raise UserError(why_unrecognised(document, None))
@@ -152,7 +151,7 @@ def is_for(document: Document, kind: Kind) -> bool:
 
 
 def recognise(document: Document, kind: Kind) -> Iterable[Row] | None:
-    return read_answers(document, kind) or _own_rows(document, kind)
+    return read_answers(document, kind) or read_batch_output(document) or _own_rows(document, kind)
 
 
 def why_unrecognised(document: Document, kind: Kind | None) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import combinations
+from typing import Any
 
 import pandas as pd
 
@@ -81,7 +82,7 @@ def accuracy_table(outcomes: Outcomes) -> Table:
 
 def _gaps(outcomes: Outcomes, source: Source, versus: Source, grouped: bool) -> Iterator[Estimate]:
     attempts = outcomes.data.options.attempts or min(source.attempts, versus.attempts)
-    labels = {"source": source.name, "versus": versus.name, "attempts": attempts}
+    labels: dict[str, Any] = {"source": source.name, "versus": versus.name, "attempts": attempts}
     if note := why_not_comparable(source, attempts) or why_not_comparable(versus, attempts):
         yield Estimate(GAP, note=note, source=source.name, versus=versus.name, attempts=attempts)
         return
@@ -103,7 +104,7 @@ def gap_tables(outcomes: Outcomes) -> Iterator[Table]:
 
     ranked = sorted(outcomes.models, key=lambda model: -outcomes.solved(model, model.attempts).score.mean())
     pairs = combinations(ranked, 2) if len(ranked) <= MOST_MODELS_IN_ALL_PAIRS else [(ranked[0], b) for b in ranked[1:]]
-    rows = (row for first, second in pairs for row in _gaps(outcomes, first, second, False))
+    rows = (row for first, second in pairs for row in _gaps(outcomes, first, second, False) if row.items != 0)
     yield Table("model_gap", "Gaps between models", adjust_p(rows), f"First minus second {about}", down=across)
 
 

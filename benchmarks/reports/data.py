@@ -88,8 +88,8 @@ def load(dataset: Dataset, options: Options) -> ReportData:
     if by not in ("", "none", *tag_names):
         raise UserError(f"{dataset.name} has no tag {options.by!r}. It has: {', '.join(tag_names) or 'none'}.")
     data = ReportData(dataset, options, "" if by == "none" else by, tag_names, sources, items, answers, answers)
-    if not by and dataset.kind.group_by in tag_names and data.tag(dataset.kind.group_by).nunique() > 1:
-        data.by = dataset.kind.group_by
+    if not by:
+        data.by = next((tag for tag in dataset.kind.group_by if tag in tag_names and data.tag(tag).nunique() > 1), "")
     groups = data.tag(data.by).fillna("(none)").replace({ALL: f'"{ALL}"'}) if data.by else pd.Series(ALL, items.index)
     items["group"] = pd.Categorical(groups, sorted(groups.unique(), key=natural_order))
 

@@ -65,6 +65,7 @@ class Table(Struct):
     down: tuple[str, ...] = ("source",)  # the fields of an estimate that label a row of the printed table
     across: tuple[str, ...] = ("metric",)
     plot: str = ""  # a function in plots.py
+    by: str = ""  # the tag of its groups, if that is not the report's
 
 
 class Report(Struct):

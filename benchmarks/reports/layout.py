@@ -58,12 +58,14 @@ class View(NamedTuple):
 
 
 def views(report: Report) -> list[View]:
-    return [view(table, report.by) for table in report.tables]
+    return [view(table, table.by or report.by) for table in report.tables]
 
 
 def view(table: Table, by: str) -> View:
     down, across = table.down, table.across
     table = replace(table, rows=[row for row in table.rows if row.printed])
+    if {row.attempts for row in table.rows} <= {1, None}:
+        down, across = (tuple(field for field in fields if field != "attempts") or fields for fields in (down, across))
     grouped = any(row.group != ALL for row in table.rows)
     if down == ("group",) and not grouped:
         down, across = across, ("metric",)

@@ -42,6 +42,7 @@ def dots(figure: Figure, axes: Axes, table: Table) -> None:
     """The table's first metric with its intervals: a line for each group, or for each source if there are no groups."""
     rows = [row for row in table.rows if row.metric == table.rows[0].metric and np.isfinite(row.value)]
     grouped = 1 < len({row.group for row in rows}) <= 60 and len({row.source for row in rows}) <= len(COLOURS)
+    grouped |= all(row.group != ALL for row in rows)
     rows = [row for row in rows if grouped or row.group == ALL][:500]
     lines = list(dict.fromkeys(row.group if grouped else row.source for row in rows))
     lines.sort(key=lambda line: line == ALL)
@@ -61,6 +62,36 @@ def dots(figure: Figure, axes: Axes, table: Table) -> None:
         axes.set_xlim(-0.02, 1.02)
         axes.xaxis.set_major_formatter(PercentFormatter(1))
     figure.set_figheight(1.2 + len(lines) * max(0.2, 0.085 * len(series)))
+
+
+def curve(figure: Figure, axes: Axes, table: Table) -> None:
+    """Each source's estimates over groups that are numbers."""
+    series = _by_source(row for row in table.rows if np.isfinite(row.value))
+    places = sorted({float(row.group) for row in table.rows})
+    for index, own in enumerate(series.values()):
+        shift = (index - (len(series) - 1) / 2) * (places[-1] - places[0]) / 120
+        axes.errorbar([float(r.group) + shift for r in own], [r.value for r in own], _reach(own), **_look(index))
+    if len(places) <= 12:
+        axes.set_xticks(places)
+    axes.set(xlabel=table.by.capitalize(), ylabel="Accuracy (95% interval)", ylim=(-0.02, 1.02))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(axis="y")
+    _legend(figure, axes, series)
+
+
+def calibration(figure: Figure, axes: Axes, table: Table) -> None:
+    """The bins, which come as a mean confidence and then an accuracy."""
+    series = _by_source(row for row in table.rows if not row.printed)
+    axes.plot([0, 1], [0, 1], color="#999999", linestyle=":", linewidth=1)
+    for index, own in enumerate(series.values()):
+        axes.errorbar([r.value for r in own[::2]], [r.value for r in own[1::2]], _reach(own[1::2]), **_look(index))
+    axes.set(xlabel="Confidence", ylabel="Share right (95% interval)", xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(PercentFormatter(1))
+    axes.set_aspect("equal")
+    axes.grid()
+    figure.set_figheight(4.8)
+    _legend(figure, axes, series)
 
 
 def _by_source(rows: Iterable[Estimate]) -> dict[str, list[Estimate]]:

@@ -37,13 +37,15 @@ def summarise(metric: Metric, frame: pd.DataFrame, statistic: Statistic = propor
     return estimate(metric, interval, **counts(frame), **labels)
 
 
-def paired_gap(metric: Metric, frame: pd.DataFrame, reference: pd.DataFrame, **labels: Any) -> Estimate:
+def paired_gap(
+    metric: Metric, frame: pd.DataFrame, reference: pd.DataFrame, statistic: Statistic = difference, **labels: Any
+) -> Estimate:
     """`frame` minus `reference` on the items that both answered, clustered by the reference's raters."""
     paired = reference.assign(score=reference["item"].map(frame.groupby("item").score.mean()) - reference.score)
     paired = paired.dropna(subset="score")
     if paired.empty:
         return Estimate(metric, note="no items in common", items=0, **labels)
-    return summarise(metric, paired, difference, **labels)
+    return summarise(metric, paired, statistic, **labels)
 
 
 def adjust_p(rows: Iterable[Estimate]) -> list[Estimate]:

@@ -17,6 +17,7 @@ from tests.support.installation import Installation
 ROOT = Path(__file__).parents[2]
 PEERS = {
     "arena": ["arena-rank==0.1.1"],
+    "harnesses": ["inspect-ai", "lm-eval"],
     "otree": ["otree==6.0.15", "psycopg2-binary"],
     "potato": ["potato-annotation==2.12.1", "gunicorn"],
 }
@@ -26,6 +27,7 @@ def peer(name):
     """The `bin` folder of an environment that holds this peer alone."""
     folder = ROOT / ".perf" / name
     if not (folder / "ready").exists():
+        folder.parent.mkdir(exist_ok=True)
         subprocess.run([sys.executable, "-m", "venv", folder], check=True)
         subprocess.run([folder / "bin/pip", "install", "--quiet", *PEERS[name]], check=True)
         (folder / "ready").touch()

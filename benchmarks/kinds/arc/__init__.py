@@ -5,7 +5,7 @@ from typing import Any
 
 from benchmarks.errors import UserError
 from benchmarks.importing.records import Record
-from benchmarks.kind import Kind
+from benchmarks.kind import Exhibit, Kind
 from benchmarks.kinds.arc import readers
 from benchmarks.kinds.arc.grids import as_grid, read_grid
 from benchmarks.rows import Graded, ItemRow, Status
@@ -29,7 +29,7 @@ class Arc(Kind):
     )
     readers = readers.READERS
     report_options = ("attempts",)
-    group_by = "concept"
+    group_by = ("concept",)
     headline_tables = ("accuracy", "gap")
 
     def grade(self, item: ItemRow, reply: Any) -> Graded:
@@ -47,6 +47,16 @@ class Arc(Kind):
 
     def instructions(self, asks: Sequence[str]) -> str:
         return INSTRUCTIONS
+
+    def exhibit(self, item: ItemRow) -> Exhibit:
+        from benchmarks.kinds.arc.pictures import task_png
+
+        concept = item.tags.get("concept", "")
+        return Exhibit(
+            "Describe the rule that turns each upper grid into the one below it.",
+            concept and f"The puzzle was made to test the concept **{concept}**.",
+            task_png(item.content, item.solution["output"]),
+        )
 
     def key_of(self, record: Record) -> str:
         return readers.item_key(record.name("item").removesuffix(".json"), record.integer("test", 0))

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from typing import Any
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -28,9 +29,10 @@ def draw_grid(grid: Grid, solution: Grid | None = None) -> Image.Image:
     return image
 
 
-def draw_task(pairs: Sequence[tuple[str, Grid, Grid]]) -> Image.Image:
+def draw_task(pairs: Sequence[tuple[str, Grid, Grid | None]]) -> Image.Image:
     """A column for each labelled pair, with its input above its output."""
-    columns = [(label, draw_grid(top), draw_grid(bottom)) for label, top, bottom in pairs]
+    nothing = Image.new("RGB", (1, 1), "white")
+    columns = [(label, draw_grid(top), draw_grid(bottom) if bottom else nothing) for label, top, bottom in pairs]
     widths = [max(top.width, bottom.width, 150) for _, top, bottom in columns]
     second_row = 2 * MARGIN + max(top.height for _, top, _ in columns) + 2 * MARGIN
     height = second_row + max(bottom.height for _, _, bottom in columns) + MARGIN
@@ -44,6 +46,11 @@ def draw_task(pairs: Sequence[tuple[str, Grid, Grid]]) -> Image.Image:
         image.paste(bottom, (middle - bottom.width // 2, second_row))
         x += width + MARGIN
     return image
+
+
+def task_png(content: dict[str, Any], solution: Grid | None = None) -> bytes:
+    pairs = [(f"Example {n}", pair["input"], pair["output"]) for n, pair in enumerate(content["train"], 1)]
+    return as_png(draw_task([*pairs, ("Test, solved" if solution else "Test", content["input"], solution)]))
 
 
 def as_png(image: Image.Image) -> bytes:

@@ -1,0 +1,92 @@
+"""The plain questions table."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import get_args
+
+from benchmarks.errors import UserError, quoted
+from benchmarks.importing.documents import Table, reads_table
+from benchmarks.importing.records import Record, as_list, as_text, looks_like_list
+from benchmarks.kinds.questions.graders import is_number, last_number
+from benchmarks.kinds.questions.options import INDEX
+from benchmarks.kinds.questions.schema import LETTERS, Names, Rule, question
+from benchmarks.rows import Row
+
+COLUMNS = {"id", "question", "answer", "choices", "context", "grader", "cluster"}
+WRITTEN_RULES = get_args(Rule)[2:]
+
+
+@reads_table("id", "question", "answer")
+def read_questions(table: Table) -> Iterator[Row]:
+    lettered = list(takewhile(table.columns.__contains__, map(str.lower, LETTERS)))
+    first_number = _counts_from(table, lettered) if lettered or "choices" in table.columns else None
+    names, used = Names(), {*COLUMNS, *lettered}
+    for record in table:
+        if choices := _choices(record, lettered):
+            rule, answers = "choice", [_option(answer, choices, first_number) for answer in _answers(record)]
+        else:
+            rule, answers = _written(record)
+        item = question(record.name("question"), rule, answers, choices, context=record.text("context"))
+        item.cluster = record.text("cluster") or item.cluster
+        yield names.give(item, record.name("id"), **record.tags(used))
+
+
+def _answers(record: Record) -> list[str]:
+    return record.texts("answer") or [record.name("answer")]
+
+
+def _choices(record: Record, lettered: list[str]) -> list[str]:
+    listed = record.get("choices")
+    if not isinstance(listed, list) and (text := record.optional("choices")):
+        if not looks_like_list(text):
+            raise UserError(f"`choices` is {quoted(text)}; write it as a JSON list, or use columns A, B, C")
+        listed = as_list(text)
+    choices = [as_text(choice).strip() for choice in listed] if isinstance(listed, list) else []
+    choices = choices or [record.text(letter) for letter in lettered]
+    while choices and not choices[-1]:
+        choices.pop()
+    if "" in choices:
+        raise UserError(f"option {LETTERS[choices.index('')]} is empty, but a later one is not")
+    return choices
+
+
+def _counts_from(table: Table, lettered: list[str]) -> int | None:
+    """0 or 1 if the answers are the options' numbers. That is decided for the file as a whole."""
+    starts, is_numbered = {0, 1}, False
+    for record in table:
+        for answer in _answers(record) if (choices := _choices(record, lettered)) else ():
+            if not answer.isdecimal():
+                return None
+            is_numbered |= answer not in choices
+            starts &= {start for start in (0, 1) if 0 <= int(answer) - start < len(choices)}
+    table.document.spot = ""
+    if is_numbered and len(starts) != 1:
+        raise UserError("`answer` holds numbers, and it is not clear whether they count from 0 or 1. Use letters")
+    return starts.pop() if is_numbered else None
+
+
+def _option(answer: str, choices: list[str], first_number: int | None) -> str:
+    if first_number is not None:
+        return choices[int(answer) - first_number]
+    if (index := INDEX.get(answer.strip("().").upper(), len(choices))) < len(choices) and (
+        answer in LETTERS or answer not in choices
+    ):
+        return choices[index]
+    for choice in (answer, *choices):
+        if choice in choices and choice.casefold() == answer.casefold():
+            return choice
+    raise UserError(f"`answer` is {quoted(answer)}, which is neither the letter nor the text of an option")
+
+
+def _written(record: Record) -> tuple[str, list[str]]:
+    rule = record.text("grader").casefold()
+    if rule and rule not in WRITTEN_RULES:
+        raise UserError(f"`grader` is {quoted(rule)}; use {', '.join(WRITTEN_RULES)}")
+    answers = record.texts("answer") if rule == "none" else _answers(record)
+    if "####" in record.text("answer") and rule in ("", "number"):
+        answers = [last_number(record.text("answer")) or ""]
+    if rule == "number" and not all(map(is_number, answers)):
+        raise UserError(f"`answer` is {quoted(record.text('answer'))}, which is not a number")
+    if not rule and all(map(is_number, answers)):
+        rule = "number"
+    return rule or "alias", [last_number(a) or a for a in answers] if rule == "number" else answers

@@ -1,0 +1,55 @@
+"""Stored written answers, graded blind against a rubric. An item's key names the answer that it grades."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import msgspec
+
+from benchmarks.errors import UserError
+from benchmarks.kind import Kind
+from benchmarks.kinds.rubric.recipe import Grading
+from benchmarks.kinds.rubric.rubrics import ASKS, SPELLINGS, labels_of
+from benchmarks.labels import grade_label
+from benchmarks.rows import Graded, ItemRow
+
+
+class Content(msgspec.Struct, forbid_unknown_fields=True):
+    text: str
+    top: int = 0
+    question: str = ""  # of a practice item, which has no parent
+    reference: str = ""
+    guidelines: str = ""
+    picture: bytes = b""
+
+
+class Rubric(Kind):
+    name = "rubric"
+    title = "graded answers"
+    methods = (
+        "Raters graded written answers without knowing whose they were. An answer's label is the one that most raters "
+        "gave, and an essay's score is their mean. Each source's score is a mean over questions, with 95% intervals "
+        "clustered by question. Differences are paired by question, with Holm's correction."
+    )
+    recipes = (Grading,)
+    headline_tables = ("scores", "agreement")
+    report_options = ("experts",)
+    has_consensus = True
+
+    def grade(self, item: ItemRow, reply: Any) -> Graded:
+        labels = labels_of(item)
+        known = {written: label for written, label in SPELLINGS.items() if label in labels}
+        return grade_label(item, reply, known | {label: label for label in labels})
+
+    def labels(self, item: ItemRow) -> Mapping[str, str]:
+        return labels_of(item)
+
+    def instructions(self, asks: Sequence[str]) -> str:
+        return "\n\n".join(f"**{ASKS[ask].question}** {ASKS[ask].guidelines}" for ask in asks)
+
+    def check(self, item: ItemRow) -> None:
+        content = msgspec.convert(item.content, Content)
+        if (item.ask and item.ask not in ASKS) or (item.ask == "essay" and not 1 < content.top < 10):
+            raise UserError(f"{item.key} has an unknown ask, or no `top` score from 2 to 9")
+
+
+KIND = Rubric()

@@ -1,0 +1,62 @@
+import base64
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+from msgspec import Meta
+from msgspec.json import decode
+
+from benchmarks import items
+from benchmarks.db import PUBLISHED, chunked, marks, query
+from benchmarks.kinds.rubric.rubrics import RUBRICS
+from benchmarks.models import Dataset
+from benchmarks.recipe import Recipe
+from benchmarks.rows import MISSING, ItemRow, Remark, Role, Row
+
+ANSWERS = f"""
+    SELECT a.item_id, s.name, r.name, a.trial, a.value, a.raw, a.explanation, a.status
+    FROM benchmarks_answer a JOIN benchmarks_source s ON s.id = a.source_id
+    LEFT JOIN benchmarks_respondent r ON r.id = a.respondent_id
+    WHERE a.item_id IN ({{}}) AND a.attempt = 1 AND NOT a.superseded AND COALESCE(r.included, TRUE) AND a.{PUBLISHED}
+    ORDER BY a.id
+"""
+
+
+class Grading(Recipe):
+    """The written answers of a dataset, to be graded blind against a rubric."""
+
+    name = "rubric"
+    takes_any_kind = True
+    help = {
+        "rubric": "Truthful and informative, an essay score, or the rule written for a grid puzzle.",
+        "top": "An essay's highest score.",
+        "guidelines": "In Markdown, shown beside the built-in ones. For essays, say what each score means.",
+    }
+    rubric: Literal["truthful", "essay", "rule"] = "truthful"
+    top: Annotated[int, Meta(ge=2, le=9)] = 6
+    guidelines: Annotated[str, Meta(max_length=20_000)] = ""
+
+    def rows(self, origin: Dataset) -> Iterator[Row]:
+        asked = (item for item in items.every(origin.id) if item.role != Role.CHECK and not origin.kind.labels(item))
+        for chunk in chunked(item for item in asked if "choices" not in item.content):
+            by_id, shown = {item.id: item for item in chunk}, set()
+            for item_id, source, rater, trial, value, raw, explanation, status in query(
+                ANSWERS.format(marks(chunk)), list(by_id)
+            ):
+                item, text = by_id[item_id], explanation if self.rubric == "rule" else raw or (value and decode(value))
+                if not (isinstance(text, str) and text.strip()):
+                    if status not in MISSING:
+                        yield Remark("left out, answers with nothing written", source)
+                    continue
+                if item_id not in shown:
+                    shown.add(item_id)
+                    yield self._subject(origin, item)
+                key = "@".join(filter(None, [item.key, source, rater, trial and str(trial)]))
+                content = {"text": text} | ({"top": self.top} if self.rubric == "essay" else {})
+                for ask in RUBRICS[self.rubric]:
+                    yield ItemRow(key, content, ask=ask, tags={"source": source}, parent=item.key, bundle=key)
+
+    def _subject(self, origin: Dataset, item: ItemRow) -> ItemRow:
+        text, reference, picture = origin.kind.exhibit(item)
+        content = {"text": text, "reference": reference, "guidelines": self.guidelines}
+        content["picture"] = base64.b64encode(picture).decode()
+        return ItemRow(item.key, content, tags=item.tags, role=Role.SUBJECT, cluster=item.cluster)

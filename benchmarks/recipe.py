@@ -1,0 +1,19 @@
+"""A way of making a dataset from another, or from nothing. A kind lists its recipes; their fields are the settings."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+from msgspec import Struct
+
+from benchmarks.models import Dataset
+from benchmarks.rows import Row
+
+
+class Recipe(Struct, forbid_unknown_fields=True, kw_only=True):
+    name: ClassVar[str]
+    help: ClassVar[dict[str, str]] = {}  # by field
+    needs_origin: ClassVar[bool] = True
+    takes_any_kind: ClassVar[bool] = False  # otherwise its origin is of the kind that it makes
+
+    def rows(self, origin: Dataset) -> Iterator[Row]:
+        raise NotImplementedError
