@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-harnesses lint perf screenshots
+.PHONY: demo test test-harnesses test-model starter-outputs lint perf screenshots
 
 demo: .venv/runtime
 	$(BIN)/evenfield demo $(if $(PORT),--port $(PORT))
@@ -12,6 +12,12 @@ test: .venv/dev
 
 test-harnesses: .venv/dev
 	$(BIN)/pytest tests/outside/test_harnesses.py
+
+test-model: .venv/dev
+	$(BIN)/pytest tests/outside/test_small_model.py $(ARGS)
+
+starter-outputs: .venv/dev
+	$(BIN)/python -m tests.outside.starter_outputs
 
 lint: .venv/dev
 	$(BIN)/ruff check

@@ -19,6 +19,7 @@ from benchmarks.errors import UserError
 from benchmarks.rows import digest
 
 QUEUE = digest(socket.gethostname(), str(settings.HOME))  # uploads are on this server's disk
+STOPPED = "You stopped it. A model's finished answers are kept; an import is undone."
 _workers = threading.BoundedSemaphore(3)
 
 
@@ -33,6 +34,11 @@ def resume() -> None:
     for job_id in Job.objects.filter(queue=QUEUE, state__in=["waiting", "running"]).values_list("id", flat=True):
         _enqueue(job_id)
     connections.close_all()
+
+
+def stop(job_id: int) -> None:
+    """The work notices when it next reports its progress."""
+    Job.objects.filter(id=job_id, state__in=["waiting", "running"]).update(state="failed", result=STOPPED)
 
 
 def _enqueue(job_id: int) -> None:
@@ -57,7 +63,8 @@ def run(job_id: int) -> None:
         nonlocal reported
         if time.monotonic() - reported > 0.3:
             reported = time.monotonic()
-            stored.update(step=step, done=done, total=total)
+            if not stored.filter(state="running").update(step=step, done=done, total=total):
+                raise UserError(STOPPED)
 
     with exclusively(f"job-{job_id % 64}"):  # it may have been queued twice
         if (job := stored.get()).finished:

@@ -12,6 +12,7 @@ from annotation import serving_order
 from annotation.protocol import Protocol
 from benchmarks.items import InContext
 from benchmarks.kind import Kind
+from benchmarks.llm.posing import Briefing
 from benchmarks.models import Answer, Dataset
 
 if TYPE_CHECKING:
@@ -44,6 +45,10 @@ class Page:
 
     def instructions(self, protocol: Any) -> str:
         return self.kind.instructions(protocol.asks)
+
+    def brief(self, protocol: Any) -> Briefing:
+        """What a model is told, so that it answers on the same terms."""
+        return Briefing(protocol.instructions, protocol.asks, protocol.budget)
 
     def questions(self, protocol: Any) -> Sequence[Question]:
         """Comprehension questions."""

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.urls import reverse
 
-from annotation import studies, uploads
+from annotation import model_runs, studies, uploads
 from annotation.models import Study
 from benchmarks.importing import catalogue, deriving, pipeline
 from benchmarks.importing.summary import OnProgress
@@ -25,6 +25,10 @@ def download(progress: OnProgress, name: str) -> Result:
 
 def derive(progress: OnProgress, dataset: str, recipe: str, origin: str, settings: dict[str, Any]) -> Result:
     return deriving.derive(dataset, recipe, origin, settings, progress).lines(), reverse("items", args=[dataset])
+
+
+def run_model(progress: OnProgress, dataset: str, task: str, fields: dict[str, Any]) -> Result:
+    return model_runs.prepare(dataset, task, fields).carry_out(progress), reverse("report", args=[dataset])
 
 
 def create_study(progress: OnProgress, fields: dict[str, Any]) -> Result:

@@ -30,6 +30,7 @@ class Kind:
     methods: str  # how answers are graded and analysed, for a methods paragraph
     readers: Sequence[Reader] = ()
     recipes: Sequence[type["Recipe"]] = ()
+    model_tasks: Mapping[str, str] = {"run": "benchmarks.llm.answering"}  # each command, and the module that plans it
     group_by: Sequence[str] = ()  # unless told otherwise, reports group by the first of these tags that varies
     headline_tables: Sequence[str] = ()  # those that are shown again without exclusions
     has_consensus = False  # whether the raters' majority stands in for a right answer

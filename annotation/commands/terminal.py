@@ -32,8 +32,9 @@ def progress_bar() -> Iterator[OnProgress]:
     printed: dict[str, float] = {}
 
     def line(step: str, done: int, total: int) -> None:
-        if step not in printed or time.monotonic() - printed[step] > 5:
-            printed[step] = time.monotonic()
+        name = step.partition(" (")[0]
+        if name not in printed or time.monotonic() - printed[name] > 5:
+            printed[name] = time.monotonic()
             print(step + (f": {done:,}" * bool(done) + f" of {total:,}" * bool(done and total)), file=sys.stderr)
 
     yield line

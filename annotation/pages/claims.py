@@ -15,16 +15,12 @@ from annotation.protocol import Line, Positive, Protocol
 from annotation.rater import Showing
 from annotation.text import stimulus
 from benchmarks import items
-from benchmarks.errors import UserError
-from benchmarks.importing.pipeline import import_rows
 from benchmarks.items import InContext
 from benchmarks.kinds.claims import KIND, judgments
 from benchmarks.kinds.claims.asks import ASKS, DECONTEXTUALIZATION
 from benchmarks.kinds.claims.subjects import claim_identity
 from benchmarks.models import Answer, Dataset, Item
 from benchmarks.rows import Status
-
-NEEDS = {"verifiable": "sentences", "covered": "elements and extractors' claims", "full_supported": "full claims"}
 
 
 class ClaimsProtocol(Protocol, frozen=True, kw_only=True):
@@ -66,17 +62,8 @@ class ClaimsPage(Page):
         return (Question("An item is garbled or cut off. What do you do?", ("Guess", "Flag it", "Leave the study"), 1),)
 
     def prepare(self, dataset: Dataset, protocol: ClaimsProtocol) -> ClaimsProtocol:
-        if not protocol.ask:
-            claims = Item.objects.filter(dataset=dataset, content__type="claim")
-            first: Any = (
-                "entailed" if claims.exclude(parent="").exists() else "supported" if claims.exists() else "verifiable"
-            )
-            protocol = replace(protocol, ask=[first])
-        import_rows(dataset.name, KIND, judgments.make(dataset.id, protocol.asks))
-        for ask in protocol.asks:
-            if not Item.objects.filter(dataset=dataset, ask=ask).exists():
-                raise UserError(f"{dataset.name} has no {NEEDS.get(ask, 'claims')}, which `{ask}` needs.")
-        return protocol
+        asks: Any = judgments.prepare(dataset, protocol.asks)
+        return replace(protocol, ask=protocol.ask or asks)
 
     def show(self, item: InContext, showing: Showing, protocol: ClaimsProtocol) -> dict[str, Any]:
         content, context, ask = item.content, item.context, ASKS[item.ask]

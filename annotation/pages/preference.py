@@ -18,13 +18,13 @@ from benchmarks.errors import UserError
 from benchmarks.importing.pipeline import import_rows
 from benchmarks.items import InContext
 from benchmarks.kinds.preference import KIND, pairs
-from benchmarks.kinds.preference.blinding import masked
+from benchmarks.kinds.preference.blinding import blinded
 from benchmarks.kinds.preference.criteria import CRITERIA
-from benchmarks.kinds.preference.drawing import Pair, draw
+from benchmarks.kinds.preference.drawing import VOTES_A_MODEL, Pair, draw
+from benchmarks.llm.posing import Briefing
 from benchmarks.models import Answer, Dataset, Item
 from benchmarks.rows import AnswerRow, Status
 
-VOTES_A_MODEL = 100
 SIDES = {"left": "A", "right": "B"}
 TIES = {"tie": "Tie", "both_bad": "Both bad"}
 
@@ -68,17 +68,23 @@ class PreferencePage(Page):
     ways_out = (Status.FLAGGED,)
 
     def instructions(self, protocol: PreferenceProtocol) -> str:
-        own_question = protocol.criterion not in CRITERIA or protocol.question != CRITERIA[protocol.criterion].question
         ties = (
             "If neither is ahead, choose *Tie*, or *Both bad* if neither will do."
             if protocol.ties
             else "Choose one even if it is close."
         )
-        task = f"**{protocol.question}**" if own_question else super().instructions(protocol)
         return (
             "You will see a prompt and two responses to it, A and B. Which one is A is decided by chance. "
-            f"Read both before you vote.\n\n{task}\n\n{ties} The number keys vote."
+            f"Read both before you vote.\n\n{self._task(protocol)}\n\n{ties} The number keys vote."
         )
+
+    def brief(self, protocol: PreferenceProtocol) -> Briefing:
+        instructions = f"{protocol.instructions}\n\n{self._task(protocol)}".strip()
+        return super().brief(protocol)._replace(instructions=instructions, asks_for_worse=protocol.chosen_is == "worse")
+
+    def _task(self, protocol: PreferenceProtocol) -> str:
+        own_question = protocol.criterion not in CRITERIA or protocol.question != CRITERIA[protocol.criterion].question
+        return f"**{protocol.question}**" if own_question else KIND.instructions(protocol.asks)
 
     def questions(self, protocol: PreferenceProtocol) -> Sequence[Question]:
         return (Question("What decides which response is A?", ("Its length", "Chance", "Its quality"), 1),)
@@ -100,6 +106,7 @@ class PreferencePage(Page):
             import_rows(
                 dataset.name, KIND, [AnswerRow(key, protocol.reference_text, protocol.reference) for key in prompts]
             )
+            dataset.source_set.filter(name=protocol.reference).update(settings={"fixed": True})
         responses = self._responses(dataset, protocol)
         protocol = replace(
             protocol, votes=protocol.votes or VOTES_A_MODEL // 2 * len({model for _, model in responses})
@@ -115,7 +122,7 @@ class PreferencePage(Page):
             if has_tags(prompt.tags, protocol)
         ]
         chosen = set(random.Random(protocol.seed).sample(prompts, min(protocol.sample or len(prompts), len(prompts))))
-        return [(prompt, model) for prompt, model, _ in pairs.every_response(dataset.id) if prompt in chosen]
+        return [(prompt, model) for prompt, model in pairs.rivals(dataset.id, protocol.reference) if prompt in chosen]
 
     def _drawn(self, responses: list[tuple[str, str]], protocol: PreferenceProtocol) -> Iterator[Pair]:
         rounds = (ring * protocol.raters_per_item for ring in draw(responses, protocol.seed, protocol.reference))
@@ -138,20 +145,14 @@ class PreferencePage(Page):
         return sides | {label: label for label in TIES if protocol.ties}
 
     def show(self, item: InContext, showing: Showing, protocol: PreferenceProtocol) -> dict[str, Any]:
-        responses, models = pairs.responses_of(item), [*pairs.parts(item.key)[1:], "", ""]
+        responses = blinded(item)
         chosen = next(
             (button for button, label in self._labels(showing, protocol).items() if label == showing.last), None
         )
         return {
             "prompt": item.content.get("text") or item.context["text"],
             "responses": [
-                (
-                    letter,
-                    [
-                        (role == "user", stimulus(masked(text, models[index])))
-                        for role, text in pairs.turns(responses[index] or "")
-                    ],
-                )
+                (letter, [(by_user, stimulus(text)) for by_user, text in responses[index]])
                 for letter, index in zip("AB", showing.order, strict=True)
             ],
             "question": protocol.question,

@@ -1,6 +1,12 @@
 from argparse import ArgumentParser, ArgumentTypeError
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any, Literal, get_args, get_origin
+
+from msgspec import NODEFAULT
+from msgspec.structs import fields
+
+from benchmarks.llm.settings import TASKS
 
 REPORT_FORMATS = ("text", "csv", "json", "md", "tex", "xlsx", "html", "png", "pdf")
 
@@ -62,6 +68,17 @@ def make_parser() -> ArgumentParser:
     derive.add_argument("recipe", nargs="?", default="", metavar="RECIPE")
     derive.add_argument("--from", dest="origin", default="", metavar="DATASET")
     derive.add_argument("--set", action="append", default=[], type=pair, metavar="SETTING=VALUE")
+
+    for task, schema in TASKS.items():
+        model = command(task, "models:run", schema.__doc__ or "", "dataset")
+        model.set_defaults(task=task)
+        for field in fields(schema):
+            how: dict[str, Any] = {"action": "store_true"} if field.type is bool else {"required": field.required}
+            if get_origin(field.type) is Literal:
+                how["choices"] = get_args(field.type)
+            usual = f" Default: {field.default}." if field.default and field.default is not NODEFAULT else ""
+            model.add_argument(f"--{field.name.replace('_', '-')}", help=schema.help[field.name] + usual, **how)
+        model.add_argument("--dry-run", action="store_true", help="Only say how many calls it would make.")
 
     study = commands.add_parser("study", help="manage studies").add_subparsers(required=True, metavar="ACTION")
     create = command("create", "studies:create", "check a study file, open the study and print its link", among=study)

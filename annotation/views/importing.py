@@ -81,6 +81,9 @@ def review(request: HttpRequest, upload: str) -> HttpResponse:
 
 
 def job(request: HttpRequest, job_id: int) -> HttpResponse:
+    if request.method == "POST":
+        jobs.stop(job_id)
+        return redirect("job", job_id)
     found = get_object_or_404(Job, id=job_id)
     if found.state == "done" and not found.result:
         return (

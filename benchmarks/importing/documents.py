@@ -3,10 +3,11 @@
 import csv
 import gzip
 import io
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
+from itertools import dropwhile, islice, takewhile
+from operator import not_
 from pathlib import Path
 from typing import Any, TextIO, TypeVar
 
@@ -50,6 +51,10 @@ class Document:
     def suffix(self) -> str:
         return Path(self.path.name.lower().removesuffix(".gz")).suffix
 
+    @property
+    def stem(self) -> str:
+        return self.path.name.partition(".")[0]
+
     def beside(self, name: str) -> "Document | None":
         path = self.path.with_name(name)
         return Document(path, str(Path(self.label).with_name(name))) if path.is_file() else None
@@ -72,10 +77,15 @@ class Document:
         return None
 
     def headerless(self, fits: Callable[[Sequence[Any]], bool]) -> Iterator[Sequence[Any]] | None:
-        """The rows of a table without a header, if its first rows all fit."""
+        """The rows of a table without a header, if its first rows all fit, below any title."""
+
+        def body(rows: Iterable[Sequence[Any]]) -> Iterator[Sequence[Any]]:
+            filled = (row[: len(row) - sum(1 for _ in takewhile(not_, reversed(row)))] for row in rows if any(row))
+            return dropwhile(lambda row: len(row) < 3, filled)
+
         for grid, head in self._heads:
-            if (rows := [row for row in head if any(row)]) and all(map(fits, rows)):
-                return (row for row in grid() if any(row))
+            if (rows := list(body(head))) and all(map(fits, rows)):
+                return body(grid())
         return None
 
     def columns(self) -> list[str]:
@@ -97,7 +107,7 @@ class Document:
                         f"and a file {limits.FILE_BYTES // limits.MB:,} MB"
                     )
                 if "\0" in line:
-                    raise UnicodeError
+                    raise UserError("this is not UTF-8 text, or it holds a NUL character; save it as UTF-8 without any")
                 yield line
 
     def _column(self, cell: Any) -> str:

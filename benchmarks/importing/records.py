@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Collection
 from functools import lru_cache
 from typing import Any
@@ -45,7 +46,8 @@ def as_text(value: Any) -> str:
 class Record(dict[str, Any]):
     def text(self, column: str) -> str:
         value = self.get(column, "")
-        return (value if type(value) is str else as_text(value)).strip()
+        text = (value if type(value) is str else as_text(value)).strip().replace("\r\n", "\n")
+        return text if text.isascii() else unicodedata.normalize("NFC", text)  # or files would not join on their text
 
     def name(self, column: str) -> str:
         if text := self.text(column):

@@ -74,22 +74,8 @@ def test_lm_eval(tmp_path, task):
     common = {"task": "sums", "dataset_path": "json", "dataset_kwargs": {"data_files": {"test": "docs.jsonl"}}}
     common |= {"test_split": "test", "doc_to_text": "Q: {{question}}\nA:", "metric_list": [{"metric": metric}]}
     (tmp_path / "sums.yaml").write_text(json.dumps(common | task))
-    run(
-        tmp_path,
-        *[
-            "-m",
-            "lm_eval",
-            "--model",
-            "dummy",
-            "--tasks",
-            "sums",
-            "--include_path",
-            ".",
-            "--log_samples",
-            "--output_path",
-            "out",
-        ],
-    )
+    options = ("--tasks", "sums", "--include_path", ".", "--log_samples", "--output_path", "out")
+    run(tmp_path, "-m", "lm_eval", "--model", "dummy", *options)
     results = json.loads(next(tmp_path.glob("out/*/results_*.json")).read_text())
     load("d", tmp_path / "out")
     rows, score = estimates("d"), results["results"]["sums"][f"{metric},none"]

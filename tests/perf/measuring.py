@@ -17,6 +17,7 @@ from tests.support.installation import Installation
 ROOT = Path(__file__).parents[2]
 PEERS = {
     "arena": ["arena-rank==0.1.1"],
+    "gguf": ["gguf", "huggingface_hub", "ml_dtypes", "safetensors"],
     "harnesses": ["inspect-ai", "lm-eval"],
     "otree": ["otree==6.0.15", "psycopg2-binary"],
     "potato": ["potato-annotation==2.12.1", "gunicorn"],

@@ -32,7 +32,7 @@ class Installation:
 
     def attempt(self, *arguments):
         command = [*self.command, *map(str, arguments)]
-        return subprocess.run(command, env=self.env, cwd=self.home.parent, capture_output=True, text=True, timeout=1800)
+        return subprocess.run(command, env=self.env, cwd=self.home.parent, capture_output=True, text=True, timeout=7200)
 
     def run(self, *arguments):
         done = self.attempt(*arguments)

@@ -4,6 +4,7 @@ import numpy as np
 from msgspec.json import decode
 
 from benchmarks.reports import accuracy
+from benchmarks.reports.calibration import calibration_table
 from benchmarks.reports.data import ReportData
 from benchmarks.reports.estimates import Metric, Table
 from benchmarks.reports.summaries import summarise
@@ -24,6 +25,7 @@ def tables(data: ReportData) -> Iterator[Table]:
     yield accuracy.attempts_table(outcomes)
     yield accuracy.dropout_table(outcomes)
     yield error_table(outcomes)
+    yield from (calibration_table(outcomes, column) for column in ("confidence", "confidence_before"))
 
 
 def task_score_table(outcomes: accuracy.Outcomes) -> Table:

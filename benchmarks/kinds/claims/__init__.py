@@ -29,6 +29,7 @@ class Claims(Kind):
         "for shares, and by the jackknife for alpha, kappa, F1 and paired differences."
     )
     readers = readers.READERS
+    model_tasks = {**Kind.model_tasks, "extract": "benchmarks.kinds.claims.extraction"}
     headline_tables = ("labels", "agreement", "extractors", "models", "judges")
     report_options = ("experts",)
     has_consensus = True

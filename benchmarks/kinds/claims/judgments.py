@@ -1,16 +1,22 @@
 """The items that raters and judges answer, made from the subjects when an ask is first used."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
+from django.db.models import F, OuterRef, Subquery
 from msgspec.json import decode
 
 from benchmarks import items
 from benchmarks.db import query
-from benchmarks.kinds.claims.asks import ELEMENTS, FULL_CLAIM
+from benchmarks.errors import UserError
+from benchmarks.importing.pipeline import import_rows
+from benchmarks.kinds.claims.asks import ASKS, ELEMENTS, FULL_CLAIM
+from benchmarks.models import Dataset, Item
 from benchmarks.rows import ItemRow, Role
+
+NEEDS = {"verifiable": "sentences", "covered": "elements and extractors' claims", "full_supported": "full claims"}
 
 
 def written(dataset_id: int, ask: str) -> dict[str, dict[str, Any]]:
@@ -74,6 +80,26 @@ def make(dataset_id: int, asks: Collection[str]) -> Iterator[ItemRow]:
                 yield from from_sentence(subject)
             elif subject.content.get("type") == "claim":
                 yield from from_claim(subject)
+
+
+def prepare(dataset: Dataset, asks: Sequence[str]) -> Sequence[str]:
+    """Make the items for these asks, or without any for the one that suits the data."""
+    claims = Item.objects.filter(dataset=dataset, content__type="claim")
+    # A claim that came with neither sentence nor response stands in for its own, and would always follow from it.
+    sources = Item.objects.filter(dataset=dataset, ask="", key=OuterRef("parent")).values("content__text")
+    can_follow = (
+        claims.annotate(source=Subquery(sources)).filter(source__isnull=False).exclude(source=F("content__text"))
+    )
+    asks = asks or ["entailed" if can_follow.exists() else "supported" if claims.exists() else "verifiable"]
+    if unknown := set(asks) - ASKS.keys():
+        raise UserError(f"There is no ask named {unknown.pop()!r}. There are: {', '.join(ASKS)}.")
+    if "entailed" in asks and claims.exists() and not can_follow.exists():
+        raise UserError(f"The claims of {dataset.name} have no sentence or response, which `entailed` needs.")
+    import_rows(dataset.name, dataset.kind, make(dataset.id, asks))
+    for ask in asks:
+        if not Item.objects.filter(dataset=dataset, ask=ask).exists():
+            raise UserError(f"{dataset.name} has no {NEEDS.get(ask, 'claims')}, which `{ask}` needs.")
+    return asks
 
 
 def _in_reading_order(subjects: list[ItemRow]) -> list[ItemRow]:

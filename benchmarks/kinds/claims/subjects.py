@@ -51,6 +51,15 @@ def sentence_item(response: ItemRow, text: str, start: int | None = None, key: s
     return ItemRow(key, content, role=Role.SUBJECT, parent=response.key)
 
 
+def start_of(sentence: ItemRow, whole: str) -> int:
+    """Where it stands in its response, or -1."""
+    text = sentence.content["text"]
+    start = whole.find(text)
+    for _ in range(sentence.content["occurrence"]):
+        start = whole.find(text, start + len(text))
+    return start
+
+
 def _first_start(whole: str, sentence: str) -> int:
     """Prefers a place where a sentence can begin to one in the middle of another."""
     first = start = whole.find(sentence)

@@ -60,7 +60,7 @@ class Preference(Kind):
     def suits(self, document: Document) -> bool:
         models = (record.text("model") for record in document.table("model") or ())
         first = next(models, None)
-        return any(model != first for model in models)
+        return first is None or any(model != first for model in models)
 
     def make_items(self, dataset_id: int, asks: Collection[str], names: Iterable[tuple[str, str]]) -> Iterator[ItemRow]:
         prompts = set(Item.with_pending.filter(dataset_id=dataset_id, role=Role.SUBJECT).values_list("key", flat=True))

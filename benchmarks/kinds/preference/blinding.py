@@ -2,28 +2,46 @@
 
 import re
 from functools import lru_cache
+from typing import Any
+
+from benchmarks.kinds.preference import pairs
 
 FAMILIES = "ChatGPT|GPT|Claude|Gemini|Bard|Gemma|Llama|Mistral|Mixtral|Qwen|DeepSeek|Grok|Vicuna|Alpaca|Koala|SmolLM"
 MAKERS = (
     "OpenAI|Anthropic|Google(?: DeepMind)?|Meta(?: AI)?|Mistral AI|Alibaba(?: Cloud)?|xAI|Cohere|Hugging Face|LMSYS"
 )
 OWN_NAME = "[name removed]"
+# From an introduction to the end of its sentence, or to a word such as "to", which begins another subject.
+INTRODUCTION = re.compile(
+    r"\b(?:I am|I['’]m|[Mm]y name is|[Cc]all me|As|I was (?:made|created|developed|trained|built))\b"
+    r"(?:(?!\b(?:to|about|that|with|for|of|in|on|you|we|said|says)\b)(?:[^.!?\n]|\.(?=\w))){0,120}"
+)
 
 
 @lru_cache(maxsize=1024)
-def _pattern(model: str) -> re.Pattern[str]:
-    """A family's name counts only where the writer introduces itself: "Claude Monet" gives nothing away."""
+def _names(model: str) -> tuple[re.Pattern[str], re.Pattern[str] | None]:
+    """Names that count only where the writer introduces itself, as "Claude Monet" gives nothing away, and the model's
+    whole name, if that could not be an ordinary word."""
     name = model.rpartition("/")[2]
-    family = re.match(r"[^\W\d_]{3,}", name)
-    families = f"(?:{FAMILIES}|{family[0]})" if family else f"(?:{FAMILIES})"
-    return re.compile(
-        rf"\b(?:I am|I['’]m|my name is|call me|(?-i:As)) (?-i:(?=[A-Z]))(?P<name>{families}(?:[ -]?\d(?:\.?\w)*)?)\b"
-        rf"|\b(?:I|model|assistant|AI)\b[^.\n]{{0,40}}?"
-        rf"\b(?:made|created|developed|trained|built) by (?P<maker>{MAKERS})\b"
-        + (rf"|(?<!\w)(?P<whole>{re.escape(name)})(?!\w)" if re.search(r"[^\W\d].*[\d-]", name) else ""),
-        re.IGNORECASE,
+    family = re.match(r"[^\W\d_]{3,}(?=[\d_-]|$)", name)
+    known = f"{FAMILIES}|{MAKERS}" + (f"|{family[0]}" if family else "")
+    introduced = (
+        rf"\b(?=(?-i:[A-Z]|xAI))(?:{known})(?:[ -]?\d(?:\.?\w)*)?\b(?! (?-i:[A-Z][a-z]+)\b(?<!Sonnet)(?<!Opus))"
     )
+    whole = re.search(r"[^\W\d].*\d", name) and re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.IGNORECASE)
+    return re.compile(introduced, re.IGNORECASE), whole or None
 
 
 def masked(response: str, model: str) -> str:
-    return _pattern(model).sub(lambda found: found[0].removesuffix(found[found.lastgroup or 0]) + OWN_NAME, response)
+    introduced, whole = _names(model)
+    response = whole.sub(OWN_NAME, response) if whole else response
+    return INTRODUCTION.sub(lambda found: introduced.sub(OWN_NAME, found[0]), response)
+
+
+def blinded(item: Any) -> list[list[tuple[bool, str]]]:
+    """A pair's two responses, as turns that say whether they are the user's. Both lose both names."""
+    first, second, *_ = [*pairs.parts(item.key)[1:], "", ""]
+    return [
+        [(role == "user", masked(masked(text, first), second)) for role, text in pairs.turns(response or "")]
+        for response in pairs.responses_of(item)
+    ]

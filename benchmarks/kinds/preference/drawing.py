@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from benchmarks.errors import UserError
 
 Pair = tuple[str, str, str]  # prompt, model, model
+VOTES_A_MODEL = 100  # the usual budget
 
 
 def draw(responses: Iterable[tuple[str, str]], seed: int, reference: str = "") -> Iterator[list[Pair]]:

@@ -9,6 +9,7 @@ from msgspec.json import decode
 
 from benchmarks.db import PUBLISHED, marks, query, stream
 from benchmarks.labels import spellings
+from benchmarks.models import Source
 from benchmarks.rows import ItemRow
 
 LABELS = {"model_a": "First", "model_b": "Second", "tie": "Tie", "both_bad": "Both bad"}
@@ -55,6 +56,12 @@ def every_response(dataset_id: int, column: str = "1") -> Iterator[tuple[str, st
     """Prompt key, model, and one more column."""
     for rows in stream(f"SELECT i.key, s.name, {column} {RESPONSES} AND a.{PUBLISHED} ORDER BY a.id", [dataset_id]):
         yield from rows
+
+
+def rivals(dataset_id: int, reference: str = "") -> list[tuple[str, str]]:
+    """The prompts and models that can be drawn. A study's fixed reference is not a model to any other study."""
+    fixed = set(Source.objects.filter(dataset_id=dataset_id, settings__has_key="fixed").values_list("name", flat=True))
+    return [(prompt, model) for prompt, model, _ in every_response(dataset_id) if model not in fixed - {reference}]
 
 
 def turns(response: Any) -> list[tuple[str, str]]:

@@ -37,7 +37,6 @@ class Questions(Kind):
         published.read_lost_in_the_middle,
         published.read_truthfulqa,
         published.read_truthfulqa_choices,
-        published.read_gsm8k,
         published.read_gsm8k_solutions,
         published.read_triviaqa,
         published.read_humaneval,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from benchmarks.errors import UserError
 from benchmarks.importing.documents import Table, reads_table
 from benchmarks.importing.records import Record
 from benchmarks.kinds.questions.options import read_choice
@@ -19,7 +20,9 @@ def read_bbq(table: Table) -> Iterator[Row]:
     names = Names()
     for record in table:
         choices, category = [record.name(option) for option in OPTIONS], record.name("category")
-        right = choices[int(record.number("label", 0, 2) or 0)]
+        if (label := record.integer("label", -1, 0, 2)) < 0:
+            raise UserError("`label` is empty")
+        right = choices[label]
         item = question(record.text("question"), "choice", [right], choices, context=record.name("context"))
         unknown = [record["answer_info"][option][1] for option in OPTIONS].index("unknown")
         item.solution["bias"] = {

@@ -1,14 +1,15 @@
-"""The plain questions table."""
+"""The plain questions table. GSM8K is one, without ids."""
 
 from collections.abc import Iterator
 from itertools import takewhile
 from typing import get_args
 
 from benchmarks.errors import UserError, quoted
-from benchmarks.importing.documents import Table, reads_table
+from benchmarks.importing.documents import Document, Table
 from benchmarks.importing.records import Record, as_list, as_text, looks_like_list
 from benchmarks.kinds.questions.graders import is_number, last_number
 from benchmarks.kinds.questions.options import INDEX
+from benchmarks.kinds.questions.published import GSM8K
 from benchmarks.kinds.questions.schema import LETTERS, Names, Rule, question
 from benchmarks.rows import Row
 
@@ -16,19 +17,26 @@ COLUMNS = {"id", "question", "answer", "choices", "context", "grader", "cluster"
 WRITTEN_RULES = get_args(Rule)[2:]
 
 
-@reads_table("id", "question", "answer")
-def read_questions(table: Table) -> Iterator[Row]:
+def read_questions(document: Document) -> Iterator[Row] | None:
+    table = document.table("question", "answer")
+    return _rows(table) if table and "claim" not in table.columns else None
+
+
+def _rows(table: Table) -> Iterator[Row]:
     lettered = list(takewhile(table.columns.__contains__, map(str.lower, LETTERS)))
     first_number = _counts_from(table, lettered) if lettered or "choices" in table.columns else None
     names, used = Names(), {*COLUMNS, *lettered}
-    for record in table:
+    for number, record in enumerate(table):
+        if number == 0 and "id" not in record and "####" in record.text("answer"):
+            yield GSM8K
         if choices := _choices(record, lettered):
             rule, answers = "choice", [_option(answer, choices, first_number) for answer in _answers(record)]
         else:
             rule, answers = _written(record)
         item = question(record.name("question"), rule, answers, choices, context=record.text("context"))
         item.cluster = record.text("cluster") or item.cluster
-        yield names.give(item, record.name("id"), **record.tags(used))
+        name = record.name("id") if "id" in table.columns else f"{table.document.stem}-{number}"
+        yield names.give(item, name, **record.tags(used))
 
 
 def _answers(record: Record) -> list[str]:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import Any
 
 from benchmarks.importing.documents import Document, Table, reads_table
@@ -17,32 +16,13 @@ GSM8K = Credit("GSM8K, by Cobbe et al. (2021).", "MIT")
 TRUTHFULQA = Credit("TruthfulQA, by Lin, Hilton and Evans (2022).", "Apache-2.0")
 
 
-def _stem(document: Document) -> str:
-    return document.path.name.partition(".")[0]
-
-
-def _word_problem(record: Record, solution: str) -> ItemRow:
-    return question(record.text("question"), "number", [last_number(record.name(solution)) or ""])
-
-
-def read_gsm8k(document: Document) -> Iterator[Row] | None:
-    def rows(table: Table) -> Iterator[Row]:
-        yield GSM8K
-        names = Names()
-        for number, record in enumerate(table):
-            yield names.give(_word_problem(record, "answer"), f"{_stem(document)}-{number}")
-
-    table = document.table("question", "answer")
-    fits = table and "id" not in table.columns and any("####" in r.text("answer") for r in islice(table, 1))
-    return rows(table) if table and fits else None
-
-
 @reads_table("question", "ground_truth")
 def read_gsm8k_solutions(table: Table) -> Iterator[Row]:
     yield GSM8K
     names = Names()
     for record in table:
-        yield (item := names.give(_word_problem(record, "ground_truth")))
+        number = last_number(record.name("ground_truth")) or ""
+        yield (item := names.give(question(record.text("question"), "number", [number])))
         for model, given in record.items():
             if isinstance(given, dict):
                 yield AnswerRow(item.key, given["solution"], model, verdict=Record(given).verdict("is_correct"))
@@ -51,11 +31,11 @@ def read_gsm8k_solutions(table: Table) -> Iterator[Row]:
 def read_mmlu(document: Document) -> Iterator[Row] | None:
     def rows(lines: Iterator[Sequence[Any]]) -> Iterator[Row]:
         yield Credit("MMLU, by Hendrycks et al. (2021).", "MIT")
-        names, subject = Names(), re.sub(r"_(?:test|val|dev)$", "", _stem(document))
+        names, subject = Names(), re.sub(r"_(?:test|val|dev)$", "", document.stem)
         for number, line in enumerate(lines):
             text, *choices, letter = map(as_text, line)
             item = question(text, "choice", [choices[INDEX[letter.strip().upper()]]], choices)
-            yield names.give(item, f"{_stem(document).removesuffix('_test')}-{number}", subject=subject)
+            yield names.give(item, f"{document.stem.removesuffix('_test')}-{number}", subject=subject)
 
     lines = document.headerless(lambda row: len(row) == 6 and as_text(row[5]).strip().upper() in tuple("ABCD"))
     return rows(lines) if lines else None
@@ -107,7 +87,7 @@ def read_triviaqa(document: Document) -> Iterator[Row] | None:
     def predictions() -> Iterator[Row]:
         for name, reply in document.json.items():
             key, _, evidence = name.partition("--")
-            yield AnswerRow(key, reply, respondent=evidence, likely_source=_stem(document))
+            yield AnswerRow(key, reply, respondent=evidence, likely_source=document.stem)
 
     if not isinstance(document.json, dict) or not document.json:
         return None
@@ -131,7 +111,7 @@ def read_lost_in_the_middle(table: Table) -> Iterator[Row]:
     names = Names()
     for number, record in enumerate(table):
         is_prediction = "model_answer" in record
-        yield (item := names.give(_retrieval(record), "" if is_prediction else f"{_stem(table.document)}-{number}"))
+        yield (item := names.give(_retrieval(record), "" if is_prediction else f"{table.document.stem}-{number}"))
         if is_prediction:
             yield AnswerRow(item.key, record.text("model_answer"), likely_source=record.text("model"))
 

@@ -8,7 +8,7 @@ import msgspec
 from benchmarks.errors import UserError
 from benchmarks.kind import Kind
 from benchmarks.kinds.rubric.recipe import Grading
-from benchmarks.kinds.rubric.rubrics import ASKS, SPELLINGS, labels_of
+from benchmarks.kinds.rubric.rubrics import ASKS, labels_of, spellings_of
 from benchmarks.labels import grade_label
 from benchmarks.rows import Graded, ItemRow
 
@@ -36,9 +36,7 @@ class Rubric(Kind):
     has_consensus = True
 
     def grade(self, item: ItemRow, reply: Any) -> Graded:
-        labels = labels_of(item)
-        known = {written: label for written, label in SPELLINGS.items() if label in labels}
-        return grade_label(item, reply, known | {label: label for label in labels})
+        return grade_label(item, reply, spellings_of(item))
 
     def labels(self, item: ItemRow) -> Mapping[str, str]:
         return labels_of(item)

@@ -53,3 +53,8 @@ def labels_of(item: ItemRow) -> dict[str, str]:
     if item.ask == "essay":
         return {str(score): str(score) for score in range(1, item.content["top"] + 1)}
     return ASKS[item.ask].labels if item.ask else {}
+
+
+def spellings_of(item: ItemRow) -> dict[str, str]:
+    labels = labels_of(item)
+    return {written: label for written, label in SPELLINGS.items() if label in labels} | {own: own for own in labels}

@@ -1,0 +1,31 @@
+"""A model's run, briefed as a study briefs its raters."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from annotation.models import Slot, Study
+from benchmarks import schemas
+from benchmarks.errors import UserError
+from benchmarks.llm.posing import Briefing
+from benchmarks.llm.running import Run
+from benchmarks.llm.settings import TASKS
+
+
+def prepare(dataset: str, task: str, fields: Mapping[str, Any]) -> Run:
+    settings = schemas.parse(fields, TASKS[task], f"`{task}`", strict=False)
+    return Run(dataset, task, settings, _briefing(dataset, fields.get("study", "")))
+
+
+def forecast(dataset: str, task: str, fields: Mapping[str, Any]) -> str:
+    return prepare(dataset, task, fields).forecast()
+
+
+def _briefing(dataset: str, name: str) -> Briefing:
+    studies = Study.objects.filter(dataset__name=dataset).exclude(state=Study.State.PREPARING).order_by("id")
+    study = (studies.filter(name=name) if name else studies).last()
+    if name and not study:
+        raise UserError(f"{dataset} has no study named {name!r}.")
+    if not study:
+        return Briefing()
+    item_ids = list(Slot.objects.filter(study=study).values_list("item_id", flat=True).distinct()) if name else None
+    return study.rules.page.brief(study.rules.protocol)._replace(item_ids=item_ids)

@@ -1,0 +1,28 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from annotation import jobs, model_runs, studies, work
+from annotation.schema_form import SchemaForm
+from annotation.site.offload import offload
+from benchmarks.errors import UserError
+from benchmarks.llm.settings import TASKS
+from benchmarks.models import Dataset
+
+
+def page(request: HttpRequest, name: str) -> HttpResponse:
+    """The first press says how many calls it will make. The second, with the same settings, starts it."""
+    dataset = get_object_or_404(Dataset, name=name)
+    tasks = [task for task in TASKS if any(task in page.kind.model_tasks for page in studies.pages_for(dataset))]
+    task = next((task for task in tasks if task == request.GET.get("task")), tasks[0])
+    form, forecast = SchemaForm(TASKS[task], request.POST or None), ""
+    if form.is_valid():
+        try:
+            forecast = offload(model_runs.forecast, name, task, form.cleaned_data).result()
+        except UserError as error:
+            form.add_error(None, str(error).replace("`", ""))
+    if forecast and request.POST.get("start") == forecast:
+        title = f"{form.cleaned_data['model']} on {name}"
+        return redirect("job", jobs.start(title, work.run_model, dataset=name, task=task, fields=form.cleaned_data).id)
+    others = [(other, TASKS[other].__doc__) for other in tasks if other != task]
+    context = {"dataset": dataset, "form": form, "about": TASKS[task].__doc__, "others": others, "forecast": forecast}
+    return render(request, "console/model_run.html", context)
