@@ -82,6 +82,24 @@ def show(rater: Rater, item_id: int, role: Role, slot: int = 0) -> None:
     rater.progress.showing = Showing(assignment_id, item_id, role, rater.now, slot, order)
 
 
+def unseen_check(rater: Rater, planned: int) -> int:
+    """Another, if the rater has or holds an item of this one's family."""
+    spare = [
+        item
+        for family in rater.rules.checks
+        if set(family).isdisjoint(rater.progress.checks.values())
+        for item in family
+    ]
+    for item_id in (planned, *spare):
+        family = family_number(item_id, rater.item(item_id).family)
+        seen = query(
+            "SELECT 1 FROM annotation_assignment WHERE participant_id = %s AND family = %s", [rater.id, family]
+        )
+        if not seen and all(lease.family != family for lease in rater.progress.leases):
+            return item_id
+    return planned
+
+
 def fill(rater: Rater, showing: Showing) -> None:
     if showing.slot:
         execute("UPDATE annotation_slot SET filled = TRUE WHERE id = %s", [showing.slot])

@@ -11,9 +11,11 @@ from annotation.models import Participant, Study
 from annotation.page import Incomplete
 from annotation.rater import Ending, Rater, Showing, Stage
 from benchmarks.errors import counted
+from benchmarks.models import Answer
 from benchmarks.rows import Role, Status, digest
 
 QUESTION_TRIES = 3
+FLAGS_THAT_RETIRE = 2
 ATTENTION_WORDS = ("Apple", "River", "Window", "Candle", "Mountain")
 
 
@@ -116,7 +118,7 @@ def _task(rater: Rater, form: QueryDict) -> None:
     is_first = showing.attempt == 1
     attempt = _attempt(rater, showing, form)
     answers.note_conduct(progress.conduct, attempt, form)
-    is_skip = attempt.status == Status.SKIPPED
+    is_skip = attempt.status == Status.SKIPPED or (attempt.status == Status.FLAGGED and not _is_broken(rater, showing))
     if is_first and showing.role == Role.SCORED:
         (assignment.reopen if is_skip else assignment.fill)(rater, showing)
     if rules.page.gives_feedback and attempt.status == Status.ANSWERED:
@@ -137,6 +139,12 @@ def _task(rater: Rater, form: QueryDict) -> None:
     return _next_task(rater)
 
 
+def _is_broken(rater: Rater, showing: Showing) -> bool:
+    """One person's flag does not use up a slot, or flagging everything would fill the study."""
+    flags = Answer.objects.filter(item_id=showing.item, status=Status.FLAGGED, superseded=False)
+    return list(flags.values_list("source_id", flat=True)).count(rater.rules.source_id) >= FLAGS_THAT_RETIRE
+
+
 def _correct(rater: Rater, form: QueryDict) -> None:
     progress = rater.progress
     if not progress.previous:
@@ -153,7 +161,7 @@ def _correct(rater: Rater, form: QueryDict) -> None:
 def _note_check(rater: Rater, showing: Showing, attempt: answers.Attempt) -> None:
     progress = rater.progress
     progress.failed_checks = [failed for failed in progress.failed_checks if failed != showing.id]
-    if showing.role == Role.CHECK and attempt.score == 0:
+    if showing.role == Role.CHECK and (attempt.score == 0 or attempt.status == Status.FLAGGED):
         progress.failed_checks.append(showing.id)
         if rater.included and len(progress.failed_checks) == rater.rules.protocol.exclude_after_failed_checks:
             exclusion.exclude(rater, f"failed {counted(len(progress.failed_checks), 'check')}")
@@ -180,10 +188,10 @@ def _attempt(rater: Rater, showing: Showing, form: QueryDict) -> answers.Attempt
 def _next_task(rater: Rater) -> None:
     progress = rater.progress
     rater.stage, progress.showing = Stage.TASK, None
-    if rater.study_state == Study.State.CLOSED and not rater.is_preview:
+    if rater.study_state == Study.State.CLOSED:
         _end(rater, Ending.COMPLETE)
     elif check := progress.checks.get(progress.done):
-        assignment.show(rater, check, Role.CHECK)
+        assignment.show(rater, assignment.unseen_check(rater, check), Role.CHECK)
     elif check == 0:
         rater.stage, progress.previous = Stage.ATTENTION, None
     elif progress.rated < rater.rules.quota and assignment.lease(rater):

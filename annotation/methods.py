@@ -7,7 +7,7 @@ from annotation import monitoring
 from annotation.models import Participant, Study
 from benchmarks.errors import counted
 from benchmarks.models import Answer
-from benchmarks.rows import Role, Status
+from benchmarks.rows import MISSING, Role
 
 SMALLEST_GROUP_NAMED = 5  # a rarer answer could identify someone
 
@@ -18,7 +18,7 @@ def paragraph(study: Study) -> str:
     kept = Answer.objects.filter(
         source=study.source, item__role=Role.SCORED, superseded=False, respondent__included=True
     )
-    kept = kept.exclude(status=Status.UNATTEMPTED)
+    kept = kept.exclude(status__in=MISSING)
     people, items, answers = (kept.values(column).distinct().count() for column in ("respondent", "item", "showing"))
     everyone = Participant.objects.filter(study=study)
     excluded = everyone.filter(respondent__included=False).count()
@@ -29,7 +29,10 @@ def paragraph(study: Study) -> str:
         + (f" (a completion rate of {finished / consented:.0%})." if consented else "."),
         f"The study used {'a random sample of ' * bool(protocol.sample)}{counted(seen.items, 'item')} of "
         f"{study.dataset.name}{''.join(f', with {tag} {value}' for tag, value in protocol.only.items())}.",
-        f"Each item was to be answered by {counted(protocol.raters_per_item, 'participant')}. Each participant got "
+        f"Each item was to be answered by {counted(protocol.raters_per_item, 'participant')}."
+        if seen.wanted == seen.items * protocol.raters_per_item
+        else f"Its budget was {counted(seen.wanted, 'answer')}.",
+        "Each participant got "
         f"up to {counted(rules.quota, 'item')} in random order, with {counted(protocol.budget, 'attempt')} at each.",
         f"Training consisted of written instructions, {counted(len(rules.practice), 'practice item')} with feedback "
         "and comprehension questions."

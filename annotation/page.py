@@ -1,5 +1,6 @@
 """What a kind of task provides for raters and researchers to see. `benchmarks.kind` is its other half."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -62,9 +63,11 @@ class Page:
         """Make the items that the study needs, if the kind makes them on demand. Returns the protocol, completed."""
         return protocol
 
-    def wanted(self, dataset: Dataset, protocol: Any) -> Iterable[Sequence[serving_order.Wanted]]:
-        """An entry for each wanted answer, in bundles, in the order of serving."""
-        return serving_order.in_rounds(dataset, protocol)
+    def wanted(
+        self, dataset: Dataset, protocol: Any, already: Counter[int]
+    ) -> Iterable[Sequence[serving_order.Wanted]]:
+        """An entry for each answer wanted beyond the slots that items already have, in bundles, in serving order."""
+        return serving_order.in_rounds(dataset, protocol, already)
 
     def arrange(self, item: InContext, protocol: Any) -> list[int]:
         """The order in which this showing presents the item's options."""

@@ -40,7 +40,7 @@ def owed(study: Study, purpose: str, rate: Decimal) -> dict[Participant, int]:
     listed = dict(ledger.values_list("participant_id").annotate(Sum("cents")))
 
     def reward(person: Participant) -> int:
-        return cents(rules_for(study.slug, person.version).protocol.payment)
+        return cents(rules_for(study.slug, person.version).protocol.payment or study.rules.protocol.payment)
 
     if purpose == Purpose.APPROVAL:
         waiting = (person for person in payable if person.platform_status in ("", "active", "awaiting_review"))
@@ -54,7 +54,7 @@ def owed(study: Study, purpose: str, rate: Decimal) -> dict[Participant, int]:
             raise UserError("A top-up needs the study's payment. Edit the study and give it.")
         # By the median, as Prolific does: paying each for their own time would reward leaving the page open.
         fair = cents(rate * Decimal(str(median_seconds(finished) or 0)) / 3600)
-        earned = {person: fair - (reward(person) or cents(study.rules.protocol.payment)) for person in payable}
+        earned = {person: fair - reward(person) for person in payable}
     return {person: due for person, amount in earned.items() if (due := amount - listed.get(person.id, 0)) > 0}
 
 

@@ -17,10 +17,10 @@ Please work on your own, **without AI tools**: it is your own answers that we ne
 
 Count = Annotated[int, Meta(ge=0, le=1_000_000)]
 Positive = Annotated[int, Meta(ge=1, le=1_000_000)]
-Line = Annotated[str, Meta(max_length=500, pattern=r"^[^\x00-\x1f]*\Z")]
-Text = Annotated[str, Meta(max_length=50_000, pattern=r"^[^\x00]*\Z")]
+Line = Annotated[str, Meta(max_length=500, pattern=r"^[^\x00-\x1f\ud800-\udfff]*\Z")]
+Text = Annotated[str, Meta(max_length=50_000, pattern=r"^[^\x00\ud800-\udfff]*\Z")]
 Code = Annotated[str, Meta(pattern=r"^[\w-]{0,40}\Z")]
-Link = Annotated[str, Meta(max_length=2000, pattern=r"^(https?://[^\s\x00]+)?\Z")]
+Link = Annotated[str, Meta(max_length=2000, pattern=r"^(https?://[^\s\x00\ud800-\udfff]+)?\Z")]
 Demographic = Literal["age", "gender", "education", "first_language", "country"]
 
 

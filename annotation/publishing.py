@@ -23,7 +23,8 @@ ABOUT = """\
 
 `tables/` and `plots/` hold the report, `data/` every item and answer under pseudonyms, and `protocols/` what raters
 were shown. `evenfield import NAME THIS.zip` reproduces the report. Before you share it, read the free text in
-`data/answers.jsonl` for anything that identifies a person, and check that the items' licence allows it.
+`data/answers.jsonl` and the tags in `data/items.jsonl` for anything that identifies a person,
+and check that the items' licence allows it.
 """
 
 
@@ -34,7 +35,7 @@ def publish(dataset: Dataset, file: IO[bytes]) -> None:
         with archive.open("data/items.jsonl", "w", force_zip64=True) as member:
             write_items(dataset, member)
         with archive.open("data/answers.jsonl", "w", force_zip64=True) as member:
-            export(dataset, "jsonl", member)
+            export(dataset, "jsonl", member, renamed=True)
         archive.writestr("README.md", ABOUT.format(name=dataset.name, credit=report.credit))
         paragraphs = [f"## {study.name}\n\n{methods.paragraph(study)}" for study in studies] or [dataset.kind.methods]
         archive.writestr("methods.md", "\n\n".join(["# Methods", *paragraphs]) + "\n")

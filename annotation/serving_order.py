@@ -2,7 +2,7 @@
 
 import hashlib
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -27,8 +27,11 @@ def has_tags(tags: dict[str, str], protocol: Protocol) -> bool:
     return all(tags.get(name.casefold()) == value for name, value in protocol.only.items())
 
 
-def in_rounds(dataset: Dataset, protocol: Protocol) -> Iterator[list[Wanted]]:
-    """Every item gets its first rater before any gets its second, and any beginning is a random sample."""
+def in_rounds(dataset: Dataset, protocol: Protocol, already: Counter[int]) -> Iterator[list[Wanted]]:
+    """Every item gets its first rater before any gets its second, and any beginning is a random sample.
+
+    A study keeps the items that it began with, whatever has been imported since.
+    """
     sql = (
         "SELECT id, family, bundle, tags FROM benchmarks_item "
         f"WHERE dataset_id = %s AND role = 'scored' AND ask IN ({marks(protocol.asks)}) AND {PUBLISHED} ORDER BY id"
@@ -36,13 +39,15 @@ def in_rounds(dataset: Dataset, protocol: Protocol) -> Iterator[list[Wanted]]:
     grouped: dict[str | int, list[Wanted]] = defaultdict(list)
     for rows in stream(sql, [dataset.id, *protocol.asks]):
         for item_id, family, bundle, tags in rows:
-            if not protocol.only or has_tags(decode(tags), protocol):
+            if item_id in already if already else not protocol.only or has_tags(decode(tags), protocol):
                 grouped[bundle or item_id].append(Wanted(item_id, family_number(item_id, family)))
     bundles = list(grouped.values())
     shuffle = random.Random(protocol.seed).shuffle
     shuffle(bundles)
-    if left := protocol.sample:
+    if not already and (left := protocol.sample):
         bundles = [bundle for bundle in bundles if (left := left - len(bundle)) + len(bundle) > 0]
-    for _ in range(protocol.raters_per_item):
-        yield from bundles
+    for done in range(protocol.raters_per_item):
+        yield from (
+            ([one for one in bundle if already[one.item_id] <= done] for bundle in bundles) if already else bundles
+        )
         shuffle(bundles)

@@ -3,6 +3,7 @@
 import secrets
 import time
 import tomllib
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -156,23 +157,20 @@ def _add_version(study: Study, protocol: Protocol) -> None:
 def _add_slots(study: Study, page: Page, protocol: Protocol) -> int:
     """Add the slots that the study lacks. Returns how many items one rater could be given, up to their number."""
     stored = Slot.objects.filter(study=study)
-    already = dict(stored.values_list("item_id").annotate(Count("id"))) if study.version else {}
+    already = Counter(dict(stored.values_list("item_id").annotate(Count("id"))) if study.version else {})
     start = (stored.aggregate(last=Max("position"))["last"] or 0) if study.version else 0
-    families: set[int] = set()
+    families = set(stored.values_list("family", flat=True).distinct()[: protocol.items_per_rater] if already else ())
 
     def slots() -> Iterator[tuple[int, ...]]:
         position = start
-        for bundle in page.wanted(study.dataset, protocol):
+        for bundle in page.wanted(study.dataset, protocol, already):
             end = position + len(bundle)
             for item_id, family in bundle:
                 position += 1
                 if len(families) < protocol.items_per_rater:
                     families.add(family)
-                if already.get(item_id):
-                    already[item_id] -= 1
-                else:
-                    yield study.id, item_id, family, position, end
-            if position - start > MOST_SLOTS:
+                yield study.id, item_id, family, position, end
+            if position > MOST_SLOTS:
                 raise UserError(f"A study may want up to {MOST_SLOTS:,} answers. Use `sample` or fewer raters.")
 
     with exclusively("import"):

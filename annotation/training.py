@@ -20,36 +20,44 @@ MOST_PRACTICE_ITEMS_AN_ASK = 3
 
 def practice_items(dataset: Dataset, protocol: Protocol) -> list[int]:
     chosen, per_ask = [], Counter[str]()
-    for item in _training(dataset, protocol, Role.PRACTICE) if protocol.practice else ():
-        per_ask[item.ask] += 1
-        if per_ask[item.ask] <= MOST_PRACTICE_ITEMS_AN_ASK:
-            chosen.append(item.id)
+    if protocol.practice:
+        for item in _own(dataset, protocol, Role.PRACTICE) or _built_in(dataset, protocol, Role.PRACTICE):
+            per_ask[item.ask] += 1
+            if per_ask[item.ask] <= MOST_PRACTICE_ITEMS_AN_ASK:
+                chosen.append(item.id)
     return chosen
 
 
 def check_items(dataset: Dataset, protocol: Protocol, page: Page) -> tuple[list[list[int]], int]:
-    """The checks by family, and how many each rater gets."""
-    wanted = protocol.checks
-    if wanted is None and not Item.objects.filter(dataset=dataset, role=Role.CHECK, ask__in=protocol.asks).exists():
-        wanted = page.default_checks
-    families = defaultdict(list)
-    for item in _training(dataset, protocol, Role.CHECK) if wanted != 0 else ():
-        families[item.family or item.id].append(item.id)
-    if wanted and wanted > len(families):
+    """The checks by family, and how many each rater gets. The built-in ones make up for too few of the dataset's."""
+    families = _by_family(_own(dataset, protocol, Role.CHECK))
+    wanted = max(min(3, len(families)), page.default_checks) if protocol.checks is None else protocol.checks
+    if wanted > len(families):
+        families += _by_family(_built_in(dataset, protocol, Role.CHECK))
+    if wanted > len(families):
         raise UserError(f"`checks` is {wanted}, but there are only {len(families)} different check items.")
-    return list(families.values()), min(3, len(families)) if wanted is None else wanted
+    return families if wanted else [], wanted
 
 
-def _training(dataset: Dataset, protocol: Protocol, role: Role) -> list[Item]:
-    """The dataset's own practice or check items, or else the ones that come with its kind."""
-    found = Item.objects.filter(role=role, ask__in=protocol.asks).only("ask", "family").order_by("id")
-    folder = settings.FIXTURES / dataset.kind_name / "training"
-    if (own := list(found.filter(dataset=dataset))) or not folder.is_dir():
-        return own
+def _by_family(checks: list[Item]) -> list[list[int]]:
+    families = defaultdict(list)
+    for item in checks:
+        families[item.family or item.id].append(item.id)
+    return list(families.values())
+
+
+def _own(dataset: Dataset, protocol: Protocol, role: Role) -> list[Item]:
+    found = Item.objects.filter(dataset=dataset, role=role, ask__in=protocol.asks)
+    return list(found.only("ask", "family").order_by("id"))
+
+
+def _built_in(dataset: Dataset, protocol: Protocol, role: Role) -> list[Item]:
+    if not (folder := settings.FIXTURES / dataset.kind_name / "training").is_dir():
+        return []
     name = f"training-{dataset.kind_name}-{digest_of(folder, ['**/*.*'])[:8]}"
     if not Dataset.objects.filter(name=name).exists():
         import_files(name, [folder], Options(kind=dataset.kind_name, hidden=True))
-    return list(found.filter(dataset__name=name))
+    return _own(Dataset.named(name), protocol, role)
 
 
 @transaction.atomic

@@ -52,6 +52,8 @@ main.addEventListener("beforeinput", ({ isTrusted, inputType, data }) => {
 main.addEventListener("input", keepDraft);
 addEventListener("pagehide", keepDraft);
 main.addEventListener("click", (event) => {
+  // The next item can arrive between the two clicks of a double click, with its button in the same place.
+  if (event.detail > 1 && event.target.closest("button")?.type === "submit") return event.preventDefault();
   const button = event.target.closest("[data-confirm]");
   if (!button) return;
   event.preventDefault();

@@ -1,4 +1,5 @@
 import random
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Annotated, Any, Literal
@@ -128,12 +129,16 @@ class PreferencePage(Page):
         rounds = (ring * protocol.raters_per_item for ring in draw(responses, protocol.seed, protocol.reference))
         return islice(chain.from_iterable(rounds), protocol.votes or 1)
 
-    def wanted(self, dataset: Dataset, protocol: PreferenceProtocol) -> Iterator[list[Wanted]]:
+    def wanted(self, dataset: Dataset, protocol: PreferenceProtocol, already: Counter[int]) -> Iterator[list[Wanted]]:
+        left = protocol.votes - already.total()
         for chunk in chunked(self._drawn(self._responses(dataset, protocol), protocol)):
             keys = [pairs.pair_item(*pair, "").key for pair in chunk]
             stored = Item.objects.filter(dataset=dataset, ask=protocol.criterion, key__in=keys, role="scored")
-            ids = dict(stored.values_list("key", "id"))
-            yield from ([Wanted(ids[key], ids[key])] for key in keys if key in ids)
+            for item_id in filter(None, map(dict(stored.values_list("key", "id")).get, keys)):
+                if already[item_id]:
+                    already[item_id] -= 1
+                elif (left := left - 1) >= 0:
+                    yield [Wanted(item_id, item_id)]
 
     def arrange(self, item: InContext, protocol: PreferenceProtocol) -> list[int]:
         return random.choice(([0, 1], [1, 0]))

@@ -23,6 +23,7 @@ NO_COOKIE = (
     "This study needs a cookie to keep your place, and your browser did not send it. Allow cookies for this site, "
     "or open the link in an ordinary window of its own, and then reload."
 )
+ERASED = "This study no longer has a record of you. Please contact the researcher."
 NOT_SAVED = "Your last step could not be saved just now. Nothing is lost: reload this page in a moment to try again."
 
 
@@ -65,14 +66,22 @@ def _submit(request: HttpRequest, slug: str) -> HttpResponse:
     form, by_htmx = request.POST, "HTTP_HX_REQUEST" in request.META  # read before the lock: a sender may be slow
     with transaction.atomic():
         rater = entry.find(slug, request.COOKIES.get(COOKIE, ""))
-        if not rater:
+        if not rater and COOKIE not in request.COOKIES:
             return message(request, "Cookies are off", NO_COOKIE, 409)
+        if not rater:
+            return message(request, "Your place is gone", ERASED, 409)
+        if request.GET and not str(form.get("step")).startswith(rater.guard):  # another tab has another person's link
+            return HttpResponse(headers={"HX-Refresh": "true"}) if by_htmx else _reload(request)
         if refusal := _try(request, rater, form):
             return refusal
         if by_htmx:
             rater.progress.shown_step = rater.progress.step
         rater.save_own_step()
-    return render_step(request, rater) if by_htmx else HttpResponseRedirect(request.get_full_path(), status=303)
+    return render_step(request, rater) if by_htmx else _reload(request)
+
+
+def _reload(request: HttpRequest) -> HttpResponse:
+    return HttpResponseRedirect(request.get_full_path(), status=303)
 
 
 def _try(request: HttpRequest, rater: Rater, form: QueryDict) -> HttpResponse | None:
@@ -100,7 +109,9 @@ def preview(request: HttpRequest, slug: str) -> HttpResponse:
     if "restart" in request.GET:
         return HttpResponseRedirect(request.path)
     token, stage, ending, progress = request.session[key]
-    rater = Rater(0, token, 0, False, stage, ending, found.state, decode_progress(progress), found.rules)
+    # Anyone with the link can start a preview, so only a researcher's goes on past the practice to real items.
+    state = Study.State.OPEN if request.user.is_authenticated else Study.State.CLOSED
+    rater = Rater(0, token, 0, False, stage, ending, state, decode_progress(progress), found.rules)
     with transaction.atomic():
         refusal = _try(request, rater, form) if request.method == "POST" else None
         transaction.set_rollback(True)

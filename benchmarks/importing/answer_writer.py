@@ -42,6 +42,7 @@ class AnswerWriter:
     def __init__(self, kind: Kind, item_writer: ItemWriter, sources: Sources) -> None:
         self.kind, self.item_writer, self.sources, self.summary = kind, item_writer, sources, item_writer.summary
         self.retried: list[int] = []  # stored failures that now have an answer
+        self.unnamed: dict[str, set[str]] = defaultdict(set)  # by source, how the import relates to what is stored
 
     def add(self, rows: Sequence[AnswerRow]) -> list[AnswerRow]:
         """Takes all the rows of an item at once. Returns those whose item is unknown."""
@@ -62,6 +63,8 @@ class AnswerWriter:
                     (value, graded.status, graded.score),
                     repeats or (self.kind.repeats and bool(item.ask)),
                 )
+            if not row.respondent and row.who == Who.PEOPLE:
+                self.unnamed[row.source].add("repeats some" if trial is None else "adds some")
             if trial is None:
                 self.summary.remark("answers already stored")
                 continue
@@ -81,6 +84,14 @@ class AnswerWriter:
                     self.item_writer.batch,
                 )
             )
+        for source, seen in self.unnamed.items():
+            seen.update(["lacks some"] * ledger.unrepeated(self.sources.stored[source].id))
+            if len(seen) == 3:
+                raise UserError(
+                    f"{rows[0].place}: some of these answers equal stored ones of {source}, and without a `rater` "
+                    "there is no telling repeats from other people. Import the earlier files again together with this "
+                    "one, or give another name with --people."
+                )
         self.retried += ledger.retried
         for chunk in chunked(new):
             with transaction.atomic():

@@ -41,6 +41,7 @@ class Document:
     label: str  # the file as the user knows it
     renames: Mapping[str, str] = field(default_factory=dict)  # their column name to ours
     spot: str = ""  # where reading has got to, for messages
+    nearly: dict[str, int] = field(default_factory=dict)  # a column that alone was missing, and of how many
     spellings: dict[str, str] = field(default_factory=dict)  # a JSON record's keys as they were written
 
     @property
@@ -72,8 +73,11 @@ class Document:
     def table(self, *required: str) -> Table | None:
         """The first table that has these columns. `a|b` asks for either."""
         for columns, records in self._candidates:
-            if all(any(option in columns for option in column.split("|")) for column in required):
+            missing = [column for column in required if not any(option in columns for option in column.split("|"))]
+            if not missing:
                 return Table(self, columns, records)
+            if len(missing) == 1 < len(required):
+                self.nearly[missing[0].partition("|")[0]] = len(required)
         return None
 
     def headerless(self, fits: Callable[[Sequence[Any]], bool]) -> Iterator[Sequence[Any]] | None:

@@ -30,6 +30,10 @@ class Ledger:
                 if status == Status.FAILED:
                     self.failures[chain, attempt] = answer_id
 
+    def unrepeated(self, source_id: int) -> bool:
+        """Whether unnamed people of this source gave these items answers that the import does not hold."""
+        return any(count for (chain, *_), count in self.unmatched.items() if chain[1:] == (source_id, None))
+
     def enter(self, chain: tuple, row: AnswerRow, outcome: tuple[Any, ...], repeats: bool) -> int | None:
         """The answer's trial, or None if it is already there."""
         place = (chain, row.attempt)

@@ -158,11 +158,13 @@ def why_unrecognised(document: Document, kind: Kind | None) -> str:
     if document.suffix not in SUFFIXES:
         return f"Evenfield reads files that end in {', '.join(sorted(SUFFIXES))} or .zip"
     for other in map(get_kind, kind_names()):
-        if kind and is_for(document, other):
+        if is_for(document, other) and kind:
             return f"this holds {other.title}, but the dataset holds {kind.title}"
     if columns := document.columns():
+        lacking = [f"`{name}`" for name, size in document.nearly.items() if size == max(document.nearly.values())]
+        hint = f" Perhaps {' or '.join(lacking)} is missing." if lacking else ""
         return (
-            f"no known table has the columns {some(columns, 12)}. "
+            f"no known table has the columns {some(columns, 12)}.{hint} "
             "Say which column is which with --column OURS=THEIRS, such as --column item=task_id"
         )
     return "the format is not recognised" if document.path.stat().st_size else "the file is empty"

@@ -70,10 +70,16 @@ def panels(data: ReportData, ask: str, labels: Sequence[str], answers: pd.DataFr
     ruled = [own for _, own in data.by_source(answers, Who.ADJUDICATOR)]
     rulings = pd.concat([answers[:0], *ruled]).sort_values("id").groupby("item").label.last()
     return [
-        Panel(source, labels, own, rulings if who == Who.PEOPLE else rulings[:0])
+        Panel(source, labels, own, _disputed(rulings, own) if who == Who.PEOPLE else rulings[:0])
         for who in (Who.PEOPLE, Who.MODEL)
         for source, own in data.by_source(answers, who)
     ]
+
+
+def _disputed(rulings: pd.Series, answers: pd.DataFrame) -> pd.Series:
+    """A ruling on one group's disagreement does not overrule another group that agrees."""
+    different = answers[answers["item"].isin(rulings.index)].groupby("item").label.nunique()
+    return rulings[different.index[different > 1]]
 
 
 def label_table(data: ReportData, ask: str, found: Sequence[Panel]) -> Table:

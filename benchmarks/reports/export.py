@@ -30,7 +30,7 @@ COLUMNS = (
     ),
 )
 SQL = """
-    SELECT i.key, i.ask, r.name, a.attempt, a.value, a.status, a.score, a.verdict, r.included,
+    SELECT i.key, i.ask, {rater}, a.attempt, a.value, a.status, a.score, a.verdict, r.included,
            a.confidence, a.confidence_before, a.seconds, a.explanation, a.raw, i.role,
            a.protocol_version, a.created, a.detail
     FROM benchmarks_answer a JOIN benchmarks_item i ON i.id = a.item_id
@@ -41,19 +41,20 @@ SQL = """
 """
 
 
-def export(dataset: Dataset, file_format: str, file: IO[bytes]) -> None:
+def export(dataset: Dataset, file_format: str, file: IO[bytes], renamed: bool = False) -> None:
+    """With `renamed`, people get new pseudonyms: an imported file may have named them by their platform ids."""
     header = (*dataset.kind.name_columns(""), *map(str, COLUMNS))
     if file_format == "jsonl":
         encoder = msgspec.json.Encoder()
-        for row in _rows(dataset, as_json=True):
+        for row in _rows(dataset, renamed, as_json=True):
             file.write(encoder.encode(dict(zip(header, row, strict=True))) + b"\n")
     elif file_format == "csv":
-        write_csv(file, chain([header], _rows(dataset)))
+        write_csv(file, chain([header], _rows(dataset, renamed)))
     else:
-        write_workbook(file, [("answers", chain([header], _rows(dataset)))])
+        write_workbook(file, [("answers", chain([header], _rows(dataset, renamed)))])
 
 
-def _rows(dataset: Dataset, as_json: bool = False) -> Iterator[tuple[Any, ...]]:
+def _rows(dataset: Dataset, renamed: bool, as_json: bool = False) -> Iterator[tuple[Any, ...]]:
     name_columns = dataset.kind.name_columns
 
     @lru_cache(maxsize=1000)
@@ -65,7 +66,10 @@ def _rows(dataset: Dataset, as_json: bool = False) -> Iterator[tuple[Any, ...]]:
 
     for source in Source.objects.filter(dataset=dataset):
         names = [source.name if source.who == who else None for who in Who]
-        for rows in stream(SQL, [source.id, dataset.id]):
+        for rows in stream(
+            SQL.format(rater="'rater-' || r.id" if renamed and source.who != Who.MODEL else "r.name"),
+            [source.id, dataset.id],
+        ):
             for key, ask, rater, attempt, value, status, score, verdict, included, *rest, created, detail in rows:
                 yield (
                     *name_columns(key).values(),

@@ -59,7 +59,7 @@ def test_bad_ids_are_turned_away_before_any_slot_is_claimed(puzzle_study):
     assert not Participant.objects.exists()
 
 
-def test_previews_store_nothing_and_give_the_code_to_researchers_only(puzzle_study, researcher):
+def test_previews_store_nothing_and_give_items_and_the_code_to_researchers_only(puzzle_study, researcher):
     study = puzzle_study(platform="prolific", checks=2, attention_checks=1, closing_comment=True)
     for client in (None, researcher):
         rater = ScriptedRater(prolific_link(study.link, 1, study="0mock1234xyz"))
@@ -70,7 +70,7 @@ def test_previews_store_nothing_and_give_the_code_to_researchers_only(puzzle_stu
         while rater.at_work:
             seen.append(puzzle_of(rater))
             solve(rater) if seen[-1] else rater.post(answer="Apple")
-        assert len(seen) == 10 and len(set(seen)) == 9
+        assert (len(seen), len(set(seen))) == ((10, 9) if client else (0, 0))
         assert rater.code == (client and study.rules.protocol.completion_code)
     assert not any(model.objects.exists() for model in (Participant, Respondent, Answer, Assignment))
     assert not Slot.objects.exclude(participant=None)

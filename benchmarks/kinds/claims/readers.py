@@ -11,7 +11,7 @@ from benchmarks.importing.responses import prompt_item, read_responses
 from benchmarks.kinds.claims.asks import ELEMENTS, FULL_CLAIM
 from benchmarks.kinds.claims.subjects import claim_item, response_item, sentence_item
 from benchmarks.labels import spellings
-from benchmarks.rows import AnswerRow, Credit, ItemRow, Row, Status, Who
+from benchmarks.rows import AnswerRow, Credit, ItemRow, Remark, Row, Status, Who
 
 CLAIM_COLUMNS = {"id", "claim", "question", "response", "sentence", "evidence", "extractor", "model", "status"}
 OUTCOMES = spellings(
@@ -33,6 +33,8 @@ class Sentences:
         response = response_item(question, record.text("response") or text or record.text("claim"))
         sentence = sentence_item(response, text)
         new: list[Row] = [item for item in (response, sentence) if item.key not in self.seen]
+        if new and not record.text("response"):
+            new.append(Remark("sentences or claims given without their response, each stored as one of its own"))
         self.seen |= {response.key, sentence.key}
         if (model := record.text("model")) and "claim" in record and (model, response.key) not in self.seen:
             self.seen.add((model, response.key))
@@ -75,7 +77,10 @@ def read_claims(table: Table) -> Iterator[Row]:
                 continue
             if extractor:
                 extracted[sentence.key, extractor].append(record.text("claim"))
-        more = {"evidence": record.texts("evidence"), "tags": record.tags(CLAIM_COLUMNS)}
+        more = {
+            "evidence": record.texts("evidence"),
+            "tags": record.tags(CLAIM_COLUMNS - (set() if sentence else {"model"})),
+        }
         yield claim_item(record.name("claim"), sentence, record.name("id"), **more)
     table.document.spot = ""
     yield from (_extraction(key, extractor, claims, "") for (key, extractor), claims in extracted.items())

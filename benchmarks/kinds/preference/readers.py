@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from benchmarks.errors import UserError, quoted
+from benchmarks.importing.answer_table import source_of
 from benchmarks.importing.documents import Document, Table, reads_table
 from benchmarks.importing.records import Record, as_list, as_text, slug
 from benchmarks.importing.responses import prompt_item, read_responses
@@ -11,6 +12,7 @@ from benchmarks.kinds.preference.pairs import OPPOSITE, SPELLINGS, pair_item
 from benchmarks.rows import AnswerRow, Credit, ItemRow, Remark, Role, Row, Who, digest
 
 VOTE_COLUMNS = {"id", "prompt", "model_a", "model_b", "winner", "rater", "criterion", "direction"}
+VOTER_COLUMNS = {"model", "people", "judge", "included"}
 LLMFAO = Credit("LLMFAO, by Ustalov (2023), with responses from llmonitor.com.", "CC-BY-4.0")
 
 
@@ -31,19 +33,35 @@ def _vote(
         label = OPPOSITE.get(label, label)
     yield (pair := pair_item(prompt_key, left, right, slug(record.text("criterion")) or OVERALL))
     detail = {"swapped": True} if swapped else {}
-    yield AnswerRow(
-        pair.key, label, ask=pair.ask, respondent=rater, detail=detail, who=who, likely_source=likely_source
-    )
+    row = AnswerRow(pair.key, label, "", who, pair.ask, rater, detail=detail, likely_source=likely_source)
+    if not VOTER_COLUMNS.isdisjoint(record):
+        row.included = record.flag("included") is not False
+        row.source, row.who = named if (named := source_of(record))[0] else ("", who)
+    yield row
 
 
 @reads_table("prompt", "model_a", "model_b", "winner")
 def read_votes(table: Table) -> Iterator[Row]:
     keys: dict[str, str] = {}
+    varying = _varying(table, [column for column in table.columns if column not in VOTE_COLUMNS | VOTER_COLUMNS])
+    yield from (Remark("columns left out, as they differ among the votes on one prompt", name) for name in varying)
     for record in table:
         if (text := record.name("prompt")) not in keys:
-            yield (prompt := prompt_item(text, record.tags(VOTE_COLUMNS)))
+            yield (prompt := prompt_item(text, record.tags({*VOTE_COLUMNS, *VOTER_COLUMNS, *varying})))
             keys[text] = prompt.key
-        yield from _vote(record, keys[text], record.name("model_a"), record.name("model_b"), record.text("rater"))
+        rater = record.text("rater") or record.text("judge")
+        yield from _vote(record, keys[text], record.name("model_a"), record.name("model_b"), rater)
+
+
+def _varying(table: Table, columns: list[str]) -> set[str]:
+    """Only what is the same for all of a prompt's votes can be its tag."""
+    first: dict[tuple[int, str], str] = {}
+    return {
+        column
+        for record in (table if any(columns) else ())
+        for column in filter(None, columns)
+        if first.setdefault((hash(record.text("prompt")), column), record.text(column)) != record.text(column)
+    }
 
 
 @reads_table("question_id|conversation_a", "model_a", "model_b", "winner")

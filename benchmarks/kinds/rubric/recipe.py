@@ -13,7 +13,8 @@ from benchmarks.recipe import Recipe
 from benchmarks.rows import MISSING, ItemRow, Remark, Role, Row
 
 ANSWERS = f"""
-    SELECT a.item_id, s.name, r.name, a.trial, a.value, a.raw, a.explanation, a.status
+    SELECT a.item_id, s.name, CASE WHEN s.who = 'model' THEN r.name ELSE 'rater-' || r.id END,
+           a.trial, a.value, a.raw, a.explanation, a.status
     FROM benchmarks_answer a JOIN benchmarks_source s ON s.id = a.source_id
     LEFT JOIN benchmarks_respondent r ON r.id = a.respondent_id
     WHERE a.item_id IN ({{}}) AND a.attempt = 1 AND NOT a.superseded AND COALESCE(r.included, TRUE) AND a.{PUBLISHED}
