@@ -10,6 +10,7 @@ from annotation.serving_order import family_number
 from benchmarks.db import execute, marks, on_postgres, query, to_json
 from benchmarks.rows import Role, Status
 
+LOOK_BACK_EVERY = 50  # items
 # A scalar subquery is one index probe for each candidate, whatever the planner believes and however much the rater
 # has seen. NOT IN grows with the rater's history; NOT EXISTS can become a scan when the statistics are stale.
 UNSEEN_OPEN = """
@@ -50,14 +51,18 @@ def _claim(rater: Rater) -> list[Lease]:
                 [who[0], rater.progress.rated],
             )
         return [Lease(0, *row) for row in rows]
-    rows = query(
-        f"UPDATE annotation_slot SET participant_id = %s WHERE id = (SELECT id {UNSEEN_OPEN} ORDER BY position LIMIT 1 "
-        f"{_skip_locked()}) RETURNING id, item_id, family, position, bundle_end",
-        [rater.id, *who],
+    take = (
+        f"UPDATE annotation_slot SET participant_id = %s WHERE id = (SELECT id {UNSEEN_OPEN} AND position > %s "
+        f"ORDER BY position LIMIT 1 {_skip_locked()}) RETURNING id, item_id, family, position, bundle_end"
     )
+    # Open slots of items that a rater has seen pile up behind them, so a long-serving one only sometimes looks back.
+    progress = rater.progress
+    start = progress.position if progress.rated > LOOK_BACK_EVERY and progress.rated % LOOK_BACK_EVERY else 0
+    rows = query(take, [rater.id, *who, start]) or (query(take, [rater.id, *who, 0]) if start else [])
     if not rows:
         return []
     *first, position, bundle_end = rows[0]
+    progress.position = position
     leases = {first[2]: Lease(*first)}
     if (more := min(rater.rules.quota - rater.progress.rated - 1, bundle_end - position)) > 0:
         for row in query(
@@ -108,7 +113,10 @@ def fill(rater: Rater, showing: Showing) -> None:
 
 
 def reopen(rater: Rater, showing: Showing) -> None:
-    execute("UPDATE annotation_slot SET participant_id = NULL WHERE id = %s", [showing.slot])
+    execute(
+        "UPDATE annotation_slot SET participant_id = NULL, filled = FALSE WHERE item_id = %s AND participant_id + 0 = %s",
+        [showing.item, rater.id],
+    )
 
 
 def take_if_open(rater: Rater, item_id: int) -> None:

@@ -118,7 +118,7 @@ def _task(rater: Rater, form: QueryDict) -> None:
     is_first = showing.attempt == 1
     attempt = _attempt(rater, showing, form)
     answers.note_conduct(progress.conduct, attempt, form)
-    is_skip = attempt.status == Status.SKIPPED or (attempt.status == Status.FLAGGED and not _is_broken(rater, showing))
+    is_skip = _leaves_open(rater, showing, attempt)
     if is_first and showing.role == Role.SCORED:
         (assignment.reopen if is_skip else assignment.fill)(rater, showing)
     if rules.page.gives_feedback and attempt.status == Status.ANSWERED:
@@ -139,10 +139,12 @@ def _task(rater: Rater, form: QueryDict) -> None:
     return _next_task(rater)
 
 
-def _is_broken(rater: Rater, showing: Showing) -> bool:
+def _leaves_open(rater: Rater, showing: Showing, attempt: answers.Attempt) -> bool:
     """One person's flag does not use up a slot, or flagging everything would fill the study."""
+    if attempt.status != Status.FLAGGED:
+        return attempt.status == Status.SKIPPED
     flags = Answer.objects.filter(item_id=showing.item, status=Status.FLAGGED, superseded=False)
-    return list(flags.values_list("source_id", flat=True)).count(rater.rules.source_id) >= FLAGS_THAT_RETIRE
+    return list(flags.values_list("source_id", flat=True)).count(rater.rules.source_id) < FLAGS_THAT_RETIRE
 
 
 def _correct(rater: Rater, form: QueryDict) -> None:
@@ -155,6 +157,9 @@ def _correct(rater: Rater, form: QueryDict) -> None:
         answers.close(rater, showing, attempt.status)
         _note_check(rater, showing, attempt)
         progress.previous, progress.notice = showing, ("", "Your previous answer has been changed.")
+        if _leaves_open(rater, showing, attempt):
+            assignment.reopen(rater, showing)
+            progress.previous = None
     progress.correcting = not progress.correcting
 
 

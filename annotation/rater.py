@@ -80,6 +80,7 @@ class Progress(Struct, omit_defaults=True):
     failed_checks: list[int] = []
     conduct: Conduct = msgspec.field(default_factory=Conduct)
     leases: list[Lease] = []
+    position: int = 0  # of the last slot that they took
     showing: Showing | None = None
     previous: Showing | None = None  # the one that may still be corrected
     correcting: bool = False

@@ -23,7 +23,7 @@ def markdown(text: str) -> SafeString:
     return SafeString(parser(links=True).render(text))
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=4096)
 def stimulus(text: str) -> SafeString:
     """For text that is being judged. Its links stay as they were typed, and its headings are not the page's."""
     html = re.sub(r"<h\d>", '<p class="heading">', re.sub(r"</h\d>", "</p>", parser(links=False).render(text)))

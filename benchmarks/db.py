@@ -1,15 +1,16 @@
 """Plain SQL for the few paths where the ORM's own work would be most of the cost. Runs on both databases."""
 
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
+from operator import attrgetter, methodcaller
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 from django.core.files import locks
-from django.db import connection
+from django.db import connection, connections
 
 T = TypeVar("T")
 CHUNK_ROWS = 1000  # one transaction's worth: a rater waits for at most this many rows
@@ -27,15 +28,24 @@ def on_postgres() -> bool:
 
 
 def query(sql: str, params: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, params)
-        return cursor.fetchall()
+    return _run(sql, params, methodcaller("fetchall"))
 
 
 def execute(sql: str, params: Sequence[Any] = ()) -> int:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, params)
-        return cursor.rowcount
+    return _run(sql, params, attrgetter("rowcount"))
+
+
+def _run(sql: str, params: Sequence[Any], result: Callable[[Any], T]) -> T:
+    database = connections["default"]
+    with database.wrap_database_errors:
+        if not database.in_atomic_block:
+            with database.cursor() as cursor:
+                cursor.execute(sql, params)
+                return result(cursor)
+        # The transaction has connected and holds the lock, so Django's cursor would add nothing but time.
+        return result(
+            database.connection.execute(sql.replace("%s", "?") if database.vendor == "sqlite" else sql, params)
+        )
 
 
 def stream(sql: str, params: Sequence[Any] = ()) -> Iterator[list[tuple[Any, ...]]]:

@@ -1,6 +1,7 @@
 """The `evenfield` command. Nothing heavy is imported until a command needs it."""
 
 import gc
+import json
 import os
 import sys
 from importlib import import_module
@@ -13,6 +14,8 @@ DJANGO_COMMANDS = {"changepassword", "check", "dbshell", "makemigrations", "migr
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotation.site.settings"
+    if prepared := os.environ.pop("EVENFIELD_LISTEN", ""):
+        return import_module("annotation.site.listener").listen(*json.loads(prepared))
     if sys.argv[1:2] and sys.argv[1] in DJANGO_COMMANDS:
         return import_module("django.core.management").execute_from_command_line()
     gc.set_threshold(100_000)  # the default spends a fifth of a large import or report looking for cycles

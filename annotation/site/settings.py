@@ -31,12 +31,10 @@ SERVER_THREADS = 8
 OFFLOAD = True
 DATABASES: dict[str, Any]
 if os.environ.get("DATABASE_URL"):
-    DATABASES = {"default": dj_database_url.config()}
-    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {
-        "min_size": 1,
-        "max_size": SERVER_THREADS + 2,
-        "timeout": 5,
-    }
+    DATABASES = {"default": dj_database_url.config(conn_max_age=None, conn_health_checks=True)}
+    # Prepared statements halve the database's work for an answer.
+    speed = {"server_side_binding": True, "prepare_threshold": 2, "connect_timeout": 5}
+    DATABASES["default"]["OPTIONS"] = speed | DATABASES["default"].get("OPTIONS", {})
 else:
     DATABASES = {
         "default": {

@@ -1,6 +1,8 @@
 import gc
 import os
+from collections.abc import Iterable
 from importlib import import_module
+from typing import Any
 
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
@@ -8,8 +10,17 @@ from django.urls import get_resolver
 from annotation.site.offload import die_with_parent
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "annotation.site.settings"
-application = get_wsgi_application()
+django_application = get_wsgi_application()
 get_resolver().check()  # loads every view now, and not during the first rater's request
 die_with_parent()
 import_module("annotation.jobs").resume()
 gc.freeze()
+
+
+def application(environ: Any, start_response: Any) -> Iterable[bytes]:
+    """The server sends a list in one write, and anything else as a stream, which costs more."""
+    response: Any = django_application(environ, start_response)
+    if response.streaming:
+        return response
+    response.close()
+    return [response.content]

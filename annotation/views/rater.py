@@ -4,7 +4,7 @@ import secrets
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
-from django.db import Error, transaction
+from django.db import Error, connection, transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
 from django.shortcuts import get_object_or_404
 from django.views.decorators.csrf import csrf_exempt
@@ -64,6 +64,7 @@ def _arrive(request: HttpRequest, slug: str) -> HttpResponse:
 
 def _submit(request: HttpRequest, slug: str) -> HttpResponse:
     form, by_htmx = request.POST, "HTTP_HX_REQUEST" in request.META  # read before the lock: a sender may be slow
+    connection.health_check_done = by_htmx  # saves a round trip: if the database was restarted, the page sends again
     with transaction.atomic():
         rater = entry.find(slug, request.COOKIES.get(COOKIE, ""))
         if not rater and COOKIE not in request.COOKIES:
