@@ -4,7 +4,7 @@ from annotation import assignment
 from annotation.models import answers_of
 from annotation.rater import Rater
 from benchmarks.models import Answer, Dataset, Respondent
-from benchmarks.rows import Role, Status
+from benchmarks.rows import MISSING, Role
 
 
 def exclude(rater: Rater, reason: str) -> None:
@@ -15,8 +15,7 @@ def exclude(rater: Rater, reason: str) -> None:
 def include(rater: Rater) -> None:
     if not rater.included:
         _set(rater, True, "")
-        answered = answers_of(rater.id).filter(item__role=Role.SCORED)
-        answered = answered.exclude(status__in=[Status.UNATTEMPTED, Status.SKIPPED])
+        answered = answers_of(rater.id).filter(item__role=Role.SCORED).exclude(status__in=MISSING)
         for item_id in set(answered.values_list("item_id", flat=True)):
             assignment.take_if_open(rater, item_id)
         rater.progress.leases = []

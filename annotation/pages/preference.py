@@ -103,6 +103,11 @@ class PreferencePage(Page):
             )
         if protocol.reference_text:
             protocol = replace(protocol, reference=protocol.reference or "Fixed response")
+            taken = Answer.objects.filter(source__dataset=dataset, source__name=protocol.reference).first()
+            if taken and taken.value != protocol.reference_text.strip():
+                raise UserError(
+                    f"{protocol.reference!r} already has other responses. Give this text another name in `reference`."
+                )
             prompts = {prompt for prompt, _, _ in pairs.every_response(dataset.id)}
             import_rows(
                 dataset.name, KIND, [AnswerRow(key, protocol.reference_text, protocol.reference) for key in prompts]

@@ -3,12 +3,13 @@ from collections import Counter
 
 import pytest
 from django.db import transaction
+from msgspec.structs import replace
 
-from annotation import exclusion, reporting
+from annotation import assignment, exclusion, reporting, studies
 from annotation.models import Assignment, Participant, Slot
 from annotation.rater import Rater
 from benchmarks.models import Answer
-from tests.support.datasets import estimates, one, puzzle_of, solve
+from tests.support.datasets import estimates, load, one, open_study, puzzle_of, solve, write_puzzles, write_table
 from tests.support.raters import ScriptedRater
 
 
@@ -101,3 +102,37 @@ def test_an_exclusion_reopens_slots_and_undoing_it_takes_them_back(puzzle_study)
         assert Slot.objects.filter(participant=None, filled=False).count() == 2
         exclusion.include(rater)
     assert Slot.objects.filter(filled=True).count() == 2
+
+
+def test_a_revision_adds_raters_to_the_items_that_the_study_began_with(puzzle_study, tmp_path):
+    study = puzzle_study(4, 1, sample=2, raters_per_item=1)
+    began_with = list(Slot.objects.values_list("item", flat=True))
+    load("d", write_puzzles(tmp_path / "more", 40, 1))
+    for raters in (1, 3):
+        studies.revise(study, replace(study.rules.protocol, raters_per_item=raters))
+        assert Counter(Slot.objects.values_list("item", flat=True)) == dict.fromkeys(began_with, raters)
+
+
+def test_a_flagged_slot_reopens_until_a_second_person_flags_it(db, tmp_path):
+    load("d", write_table(tmp_path / "c.csv", [{"id": 1, "claim": "Garbled"}]))
+    link = open_study("d", raters_per_item=1).link
+    ScriptedRater(link).start().post(status="flagged")
+    with transaction.atomic():
+        [rater] = Rater.locked("TRUE", [])
+        exclusion.exclude(rater, "by mistake")
+        exclusion.include(rater)
+    assert Slot.objects.get().participant is None
+    ScriptedRater(link).start().post(status="flagged")
+    assert Slot.objects.get().filled
+
+
+def test_a_check_gives_way_to_another_if_the_rater_has_seen_its_family(puzzle_study):
+    study = puzzle_study(1, 1, checks=1)
+    ScriptedRater(study.link).post(consent="yes")
+    with transaction.atomic():
+        [rater] = Rater.locked("TRUE", [])
+        [planned] = rater.progress.checks.values()
+        assert assignment.unseen_check(rater, planned) == planned
+        assignment.show(rater, planned, "scored")
+        other = assignment.unseen_check(rater, planned)
+    assert other != planned and [other] in study.rules.checks

@@ -1,4 +1,5 @@
 import io
+import json
 import zipfile
 from datetime import UTC, datetime, timedelta
 
@@ -9,9 +10,10 @@ from annotation import accounts
 from annotation.models import FailedSignIn, Job, Study
 from annotation.pages import get_page
 from annotation.protocol_form import ProtocolForm
+from benchmarks.errors import UserError
 from benchmarks.kinds import kind_names
 from benchmarks.models import Answer, Dataset
-from tests.support.datasets import FIXTURES, estimates, exported, load, open_study, read_table, solve
+from tests.support.datasets import FIXTURES, estimates, exported, load, open_study, read_table, solve, write_table
 from tests.support.raters import ScriptedRater, prolific_link
 
 pytestmark = pytest.mark.django_db
@@ -124,3 +126,19 @@ def test_colleagues_passwords_and_slowed_sign_ins(researcher):
     assert sign_in(password).status_code == 302 and not FailedSignIn.objects.exists()
     researcher.post("/account/", {"action": "remove", "username": "bo"})
     assert colleague.get("/").status_code == 302
+
+
+def test_the_download_renames_imported_people(researcher, tmp_path):
+    votes = [{"prompt": "p", "model_a": "x", "model_b": "y", "winner": "left", "rater": f"worker{n}"} for n in "ab"]
+    load("d", write_table(tmp_path / "v.csv", votes))
+    with zipfile.ZipFile(io.BytesIO(researcher.get("/datasets/d/publication.zip").getvalue())) as archive:
+        assert not any(b"worker" in archive.read(name) for name in archive.namelist())
+        assert len({json.loads(line)["rater"] for line in archive.open("data/answers.jsonl")}) == 2
+
+
+@pytest.mark.parametrize(
+    "fields", [{"title": "\ud800"}, {"consent": "\ud800"}, {"redirect": "https://\ud800"}, {"only": {"\ud800": "x"}}]
+)
+def test_half_a_character_is_refused_in_a_protocol(puzzle_study, fields):
+    with pytest.raises(UserError, match=next(iter(fields))):
+        puzzle_study(**fields)

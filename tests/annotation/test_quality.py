@@ -1,6 +1,6 @@
 import pytest
 
-from annotation import monitoring
+from annotation import monitoring, training
 from annotation.models import Assignment, Participant, Slot
 from benchmarks.models import Answer, Item, Respondent
 from tests.support.datasets import estimates, load, one, open_study, solve, write_table
@@ -75,3 +75,20 @@ def test_one_action_erases_a_participant_and_reopens_their_slots(puzzle_study, r
     researcher.post(page, {"action": "erase", "sure": "on"})
     assert not any(model.objects.exists() for model in (Participant, Respondent, Answer, Assignment))
     assert monitoring.summarise(study.id).filled == 0 and "no answers yet" in researcher.get("/datasets/d/").text
+
+
+def test_built_in_checks_top_up_the_datasets_own_and_a_flag_fails_them(claims):
+    draft = open_study("d", name="draft")
+    training.mark_as_check(draft.dataset, own := Item.objects.get(key="3", ask="supported").id, "refuted")
+    study = open_study("d", checks=2, items_per_rater=1)
+    assert [own] in study.rules.checks and len(study.rules.checks) > 1
+    rater = ScriptedRater(study.link).start()
+    while rater.at_work:
+        rater.post(status="flagged")
+    assert "failed 2 checks" in monitoring.summarise(study.id).people[0].flags
+
+
+def test_someone_erased_while_at_work_is_not_told_to_allow_cookies(puzzle_study, researcher):
+    rater = ScriptedRater(puzzle_study().link).start()
+    researcher.post(f"/participants/{Participant.objects.get().id}/", {"action": "erase", "sure": "on"})
+    assert solve(rater).heading == "Your place is gone" and not Answer.objects.exists()

@@ -2,9 +2,10 @@ import io
 from decimal import Decimal
 
 import pytest
+from msgspec.structs import replace
 
-from annotation import payments
-from annotation.models import Assignment, Participant, Payment, Slot
+from annotation import payments, studies
+from annotation.models import Assignment, Participant, Payment, Slot, Study
 from benchmarks.errors import UserError
 from benchmarks.models import Answer, Respondent
 from tests.support.datasets import puzzle_of, solve
@@ -136,3 +137,19 @@ def test_a_top_up_goes_by_the_median_time(puzzle_study):
     assert not payments.owed(study, "top_up", Decimal(6))
     assert listed(study, "top_up", "10") == ["a,1.34", "b,1.34", "c,1.34"]
     assert listed(study, "top_up", "12") == ["a,0.66", "b,0.66", "c,0.66"]
+
+
+def test_a_payment_given_later_serves_those_who_finished_without_one(puzzle_study):
+    study = puzzle_study(1, 1)
+    finish(f"{study.link}?id=early")
+    studies.revise(study, replace(study.rules.protocol, payment=2.5))
+    assert list(payments.owed(Study.objects.get(), "approval", Decimal(0)).values()) == [250]
+
+
+def test_two_ids_in_one_browser_never_answer_for_each_other(puzzle_study):
+    link = puzzle_study().link
+    first, second = ScriptedRater(f"{link}?id=first").start(), ScriptedRater(f"{link}?id=second").start()
+    first.client, puzzle = second.client, puzzle_of(first)
+    assert puzzle_of(solve(first)) == puzzle and not Answer.objects.exists()
+    solve(first)
+    assert Answer.objects.get().respondent_id == Participant.objects.get(platform_id="first").respondent_id

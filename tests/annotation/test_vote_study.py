@@ -2,9 +2,12 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from scipy.special import expit
 
+from annotation import methods, studies
 from annotation.models import Assignment, Slot
+from benchmarks.errors import UserError
 from benchmarks.kinds.preference.pairs import parts
 from benchmarks.models import Answer
 from benchmarks.stats.bradley_terry import Votes, placeable, wins
@@ -74,3 +77,31 @@ def test_harmlessness_warns_and_a_skip_gives_the_slot_back(tmp_path):
 def test_other_studies_allow_no_skip(tmp_path):
     responses(tmp_path, 2, 2)
     assert ScriptedRater(open_study("d").link).start().post(status="skipped").status == 422
+
+
+def test_a_revision_keeps_to_its_budget_whatever_was_imported_since(tmp_path):
+    responses(tmp_path, 3, 4)
+    study = open_study("d", votes=7)
+    responses(tmp_path, 5, 9)
+    for votes in (7, 11):
+        studies.revise(study, replace(study.rules.protocol, votes=votes))
+        assert Slot.objects.count() == votes
+
+
+def test_the_methods_give_the_budget_and_count_no_flag_as_an_answer(tmp_path):
+    responses(tmp_path, 2, 3)
+    study = open_study("d", votes=5)
+    ScriptedRater(study.link).start().post(answer="left").post(status="flagged")
+    paragraph = methods.paragraph(study)
+    assert "Its budget was 5 answers" in paragraph and "uses 1 answer by 1 participant to 1 item" in paragraph
+
+
+def test_a_fixed_reference_stays_within_its_study(tmp_path):
+    responses(tmp_path, 2, 2)
+    open_study("d", name="first", reference_text="I cannot help.")
+    drawn = open_study("d").slot_set.values_list("item__key", flat=True)
+    assert {model for key in drawn for model in parts(key)[1:]} == {"secret0", "secret1"}
+    for taken in ("", "secret0"):
+        with pytest.raises(UserError, match="another name in `reference`"):
+            open_study("d", name="third", reference=taken, reference_text="No.")
+    assert open_study("d", name="again", reference_text="I cannot help.").slot_set.exists()

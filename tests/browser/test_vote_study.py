@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.support.browsing import PHONE, assert_accessible, key, start
+from tests.support.browsing import PHONE, assert_accessible, key, next_step, start
 from tests.support.datasets import AWKWARD_RESPONSE, one, write_table
 
 
@@ -30,3 +30,19 @@ def test_votes_by_keyboard_move_the_leaderboard(site, visit, tmp_path):
     console.goto(f"{site.url}/datasets/d/")
     expect(console.locator(".estimates").first).to_contain_text(f"{ratings[1]:.0f}")
     assert_accessible(console)
+
+
+def test_a_slow_double_click_answers_one_pair(site, visit, tmp_path):
+    rows = [{"prompt": f"Q{n}", "model": model, "response": "Text"} for n in range(4) for model in "xy"]
+    site.run("import", "d", write_table(tmp_path / "r.csv", rows))
+    link = site.study(name="pilot", dataset="d", practice=False)
+    site.serve()
+    page = start(visit(link))
+    with next_step(page):
+        page.locator("button[value=tie]").click()
+    page.locator("button[value=tie]").hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    with next_step(page):
+        page.locator("button[value=both_bad]").click()
+    assert [row["answer"] for row in site.rows("export", "d") if row["people"]] == ["tie", "both_bad"]

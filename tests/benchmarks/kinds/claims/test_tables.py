@@ -3,6 +3,7 @@ import json
 import pytest
 from pytest import approx
 
+from annotation.adjudication import adjudicate
 from benchmarks.errors import UserError
 from benchmarks.models import Item
 from tests.support.datasets import estimates, exported, load, one, open_study, write_table
@@ -156,3 +157,29 @@ def test_a_judge_is_tested_against_raters_and_extends_their_labels(add):
     assert one(found, "confusion_no_as_nothing", "bad")["value"] == 1
     assert one(found, "ppi", "good")["value"] == approx(133 / 200, abs=1e-3)
     assert one(found, "ppi_labels_saved", "good")["value"] == approx(140, abs=5)
+
+
+def test_a_bare_claim_keeps_its_model_as_a_tag_and_cannot_be_entailed(add):
+    add([{"id": "c", "claim": "X.", "model": "writer"}])
+    assert Item.objects.get(key="c").tags == {"model": "writer"}
+    assert open_study("d").rules.protocol.ask == ["supported"]
+    with pytest.raises(UserError, match="which `entailed` needs"):
+        open_study("d", name="other", ask=["entailed"])
+
+
+@pytest.mark.parametrize(
+    ("source", "ask"),
+    [({"question": "Q?"}, "supported"), ({"sentence": "X, Y."}, "entailed"), ({"response": "X. Y."}, "entailed")],
+)
+def test_entailed_is_the_default_where_claims_have_a_source(add, source, ask):
+    add([{"id": "c", "claim": "X.", "extractor": "E"} | source])
+    assert open_study("d").rules.protocol.ask == [ask]
+
+
+def test_a_ruling_does_not_overrule_people_who_agree(add):
+    add([{"id": "c", "claim": "X."}])
+    for people, labels in (("split", ["supported", "refuted"]), ("agreed", ["supported"] * 2)):
+        add([{"item": "c", "rater": n, "answer": label} for n, label in enumerate(labels)], people=people)
+    item = Item.objects.get(ask="supported")
+    adjudicate(item.dataset, item.id, "refuted", 1)
+    assert [one(estimates("d"), "n_refuted", people)["value"] for people in ("split", "agreed")] == [1, 0]

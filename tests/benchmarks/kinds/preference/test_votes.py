@@ -3,7 +3,7 @@ from pytest import approx
 
 from benchmarks.errors import UserError
 from benchmarks.kinds.preference.blinding import masked
-from benchmarks.models import Dataset, Item
+from benchmarks.models import Answer, Dataset, Item
 from tests.support.datasets import estimates, load, one, open_study, write_lines, write_table
 
 pytestmark = pytest.mark.django_db
@@ -85,3 +85,28 @@ def test_a_responses_table_serves_whichever_study_comes(tmp_path, files, fields,
         load("d", write_table(tmp_path / "r.csv", rows))
     assert open_study("d", **fields).slot_set.values("item").distinct().count() == (4 if fields else 1)
     assert Dataset.objects.values_list("kind_name", "provisional").get() == (kind, False)
+
+
+def test_a_votes_table_says_who_voted_and_only_constant_columns_become_tags(tmp_path):
+    vote = {"prompt": "p", "model_a": "x", "model_b": "y", "winner": "left", "topic": "maths"}
+    voters = [{"judge": "ann"}, {"judge": "bo", "included": "false"}, {"model": "referee"}]
+    summary = load("d", write_table(tmp_path / "v.csv", [vote | own | {"time": n} for n, own in enumerate(voters)]))
+    assert summary.remarks["columns left out, as they differ among the votes on one prompt"] == 1
+    assert Item.objects.get(ask="").tags == {"topic": "maths"}
+    stored = Answer.objects.order_by("id").values_list("source__who", "respondent__name", "respondent__included")
+    assert list(stored) == [("people", "ann", True), ("people", "bo", False), ("model", None, None)]
+
+
+def test_a_batch_of_unnamed_people_that_overlaps_in_part_is_refused(tmp_path):
+    left, right, tie = (("p", "x", "y", winner) for winner in ("left", "right", "tie"))
+    votes(tmp_path, left, right)
+    with pytest.raises(UserError, match="no telling repeats from other people"):
+        votes(tmp_path, left, tie)
+    assert Answer.objects.count() == 2
+    votes(tmp_path, left, right, left, tie)
+    assert Answer.objects.count() == 4
+
+
+def test_a_table_that_lacks_one_column_is_told_which(tmp_path):
+    with pytest.raises(UserError, match="Perhaps `winner` is missing"):
+        load("d", write_table(tmp_path / "v.csv", [{"prompt": "p", "model_a": "x", "model_b": "y", "won": "left"}]))
