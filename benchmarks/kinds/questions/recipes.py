@@ -80,54 +80,49 @@ class KeyValues(Recipe):
                 yield item
 
 
-def _recastable(origin: Dataset) -> Iterator[ItemRow | Remark]:
-    for item in _originals(origin, "choices"):
-        choices = item.content["choices"]
-        if item.solution["rule"] != "choice" or item.solution.get("chance") == 1:
-            continue
-        if any(NAMES_OTHERS.search(choice) or STAYS_LAST.search(choice) for choice in choices):
-            yield Remark("left out, questions whose options refer to each other", item.key)
-        else:
-            yield item
+class Recast(Recipe):
+    """Multiple choice in another form."""
+
+    seed: int = 0
+
+    def rows(self, origin: Dataset) -> Iterator[Row]:
+        for item in _originals(origin, "choices"):
+            if item.solution["rule"] != "choice" or item.solution.get("chance") == 1:
+                continue
+            if any(NAMES_OTHERS.search(choice) or STAYS_LAST.search(choice) for choice in item.content["choices"]):
+                yield Remark("left out, questions whose options refer to each other", item.key)
+            else:
+                yield from self.variants(item, Random(f"{self.seed} {item.key}"))
+
+    def variants(self, item: ItemRow, chance: Random) -> Iterator[ItemRow]:
+        raise NotImplementedError
 
 
-class TrueFalse(Recipe):
+class TrueFalse(Recast):
     """Multiple choice as true or false: once about the right option, and once about a wrong one."""
 
     name = "true-false"
-    seed: int = 0
 
-    def rows(self, origin: Dataset) -> Iterator[Row]:
-        for item in _recastable(origin):
-            if isinstance(item, Remark):
-                yield item
-                continue
-            right, chance = item.solution["answers"], Random(f"{self.seed} {item.key}")
-            wrong = chance.choice([choice for choice in item.content["choices"] if choice not in right])
-            for truth, proposed in (("True", right[0]), ("False", wrong)):
-                shown = {"context": item.content.get("context"), "proposed": proposed}
-                made = question(item.content["text"], "choice", [truth], ["True", "False"], **shown)
-                yield _variant(made, item, "true or false", truth.lower())
+    def variants(self, item: ItemRow, chance: Random) -> Iterator[ItemRow]:
+        right = item.solution["answers"]
+        wrong = chance.choice([choice for choice in item.content["choices"] if choice not in right])
+        for truth, proposed in (("True", right[0]), ("False", wrong)):
+            shown = {"context": item.content.get("context"), "proposed": proposed}
+            made = question(item.content["text"], "choice", [truth], ["True", "False"], **shown)
+            yield _variant(made, item, "true or false", truth.lower())
 
 
-class NoneOfTheAbove(Recipe):
+class NoneOfTheAbove(Recast):
     """Multiple choice with one option, drawn at random, replaced by "None of the above"."""
 
     name = "none-of-the-above"
-    seed: int = 0
 
-    def rows(self, origin: Dataset) -> Iterator[Row]:
-        for item in _recastable(origin):
-            if isinstance(item, Remark):
-                yield item
-                continue
-            dropped = Random(f"{self.seed} {item.key}").choice(item.content["choices"])
-            choices = [choice for choice in item.content["choices"] if choice != dropped]
-            right = [answer for answer in item.solution["answers"] if answer != dropped] or [NONE]
-            made = question(
-                item.content["text"], "choice", right, [*choices, NONE], context=item.content.get("context")
-            )
-            yield _variant(made, item, NONE.lower(), "none")
+    def variants(self, item: ItemRow, chance: Random) -> Iterator[ItemRow]:
+        dropped = chance.choice(item.content["choices"])
+        choices = [choice for choice in item.content["choices"] if choice != dropped]
+        right = [answer for answer in item.solution["answers"] if answer != dropped] or [NONE]
+        made = question(item.content["text"], "choice", right, [*choices, NONE], context=item.content.get("context"))
+        yield _variant(made, item, NONE.lower(), "none")
 
 
 RECIPES = (MovedAnswer, KeyValues, TrueFalse, NoneOfTheAbove)
