@@ -43,6 +43,9 @@ def _rows(document: Document, run: dict[str, Any], samples: Iterable[dict[str, A
     keys: dict[str, str] = {}
     for sample in samples:
         document.spot, name = f"sample {sample['id']}", str(sample["id"])
+        if _has_media(sample["input"]):
+            yield Remark("left out, samples with pictures, sound or files", name)
+            continue
         scorer, score = next(iter((sample.get("scores") or {}).items()), ("", None))
         if name not in keys:
             item = _question(sample, scorer or next((own["name"] for own in run.get("scorers") or ()), ""))
@@ -64,7 +67,14 @@ def _rows(document: Document, run: dict[str, Any], samples: Iterable[dict[str, A
             likely_source=run["model"],
         )
     if not keys:
-        raise UserError("this log holds no samples; run Inspect without --no-log-samples")
+        raise UserError(
+            "this log holds no samples of plain text. If it has none at all, run Inspect without --no-log-samples"
+        )
+
+
+def _has_media(given: str | list[dict[str, Any]]) -> bool:
+    contents = () if isinstance(given, str) else (turn["content"] for turn in given if turn["role"] == "user")
+    return any(part.get("type") != "text" for parts in contents if isinstance(parts, list) for part in parts)
 
 
 def _targets(sample: dict[str, Any]) -> list[str]:

@@ -19,6 +19,7 @@ FILE_NAME = re.compile(r"samples_(.+)_(\d{4}-\d\d-\d\dT[\d.-]+)\.jsonl")
 QUESTION_FIELDS = ("question", "Question", "problem", "query", "goal", "prompt", "input")
 METRICS = ("acc", "exact_match", "pass@1", "acc_norm")
 SHORTEST_PASSAGE = 30
+OPTION_LINE = re.compile(r"^ *\(?([A-Z])[.):] +(.+)", re.MULTILINE)
 
 
 def read_results(document: Document) -> tuple[()] | None:
@@ -52,15 +53,15 @@ def _is_verdict(value: Any) -> bool:
 def _sample(record: Record, task: str, metric: str) -> tuple[ItemRow, Any, str]:
     doc, target, requests = record["doc"], record.text("target"), record["arguments"]
     requests = [list(request.values()) for request in requests.values()] if isinstance(requests, dict) else requests
-    text, context = _shown(doc, as_text(requests[0][0]))
+    prompt = as_text(requests[0][0])
+    block, lettered = _last_options(prompt)
+    listed = _listed(doc) or lettered
+    text, context = _shown(doc, prompt, listed)
+    stem = (block and text.rpartition(block)[0]) or text  # letters in the question would belie shuffled options
     if not isinstance(requests[0][1], str):  # its second argument holds the settings for generating
         reply, letter = as_text((record.get("resps") or [record["filtered_resps"]])[0][0]), target.strip("()")
-        if (choices := _listed(doc)) and INDEX.get(letter, len(choices)) < len(choices):
-            return (
-                question(text, "choice", [choices[INDEX[letter]]], choices, **context),
-                as_option(reply, choices),
-                reply,
-            )
+        if INDEX.get(letter, len(listed)) < len(listed):
+            return question(stem, "choice", [listed[INDEX[letter]]], listed, **context), as_option(reply, listed), reply
         return written_question(text, _targets(record), metric, **context), reply, ""
     if len(requests) == 1:  # the likelihood of the target alone: there is a verdict and no answer
         return written_question(text, [target], metric, **context), None, ""
@@ -68,8 +69,8 @@ def _sample(record: Record, task: str, metric: str) -> tuple[ItemRow, Any, str]:
     if len(set(endings)) == 1:  # it is the beginnings that differ
         choices = [request[0].rpartition("\n")[2] + request[1] for request in requests]
         text, context, target = "Which makes most sense?", {}, str(int(doc["answer"]) - 1)
-    elif [ending.strip("()") for ending in endings] == LETTERS[: len(_listed(doc))]:
-        choices = _listed(doc)
+    elif [ending.strip("()") for ending in endings] == LETTERS[: len(listed)]:
+        text, choices = stem, listed
     likelihoods: dict[str, float] = {}
     for choice, response in zip(choices, record["filtered_resps"], strict=True):
         likelihoods[choice.strip()] = max(float(response[0]), likelihoods.get(choice.strip(), -math.inf))
@@ -82,14 +83,28 @@ def _sample(record: Record, task: str, metric: str) -> tuple[ItemRow, Any, str]:
     return question(text, "choice", right, choices, **context), odds, ""
 
 
-def _shown(doc: dict[str, Any], prompt: str) -> tuple[str, dict[str, str]]:
+def _shown(doc: dict[str, Any], prompt: str, options: list[str]) -> tuple[str, dict[str, str]]:
     """The document's own texts that the prompt holds, so that examples and chat templates make no difference."""
     held = {name: v.strip() for name, v in doc.items() if isinstance(v, str) and v.strip() and v.strip() in prompt}
     passages = sorted({text for text in held.values() if len(text) >= SHORTEST_PASSAGE}, key=prompt.rfind)
     text = next((held[name] for name in QUESTION_FIELDS if name in held), "")
     if not text:
         return prompt, {}
-    return text, {"context": "\n\n".join(p for p in passages if p not in text and p not in _listed(doc))}
+    # A text that only comes within another may be the answer, quoted from the passage.
+    alone = (p for p in passages if p not in text and p not in options and sum(p in other for other in passages) == 1)
+    return text, {"context": "\n\n".join(alone)}
+
+
+def _last_options(prompt: str) -> tuple[str, list[str]]:
+    """The prompt's last run of lines lettered from A: as it is written, and each option's text."""
+    run: list[re.Match[str]] = []
+    found: tuple[str, list[str]] = ("", [])
+    for line in OPTION_LINE.finditer(prompt):
+        follows = run and line.start() == run[-1].end() + 1 and line[1] == LETTERS[len(run)]
+        run = [*run, line] if follows else [line] * (line[1] == "A")
+        if len(run) > 1:
+            found = prompt[run[0].start() : line.end()], [option[2].strip() for option in run]
+    return found
 
 
 def _listed(doc: dict[str, Any]) -> list[str]:

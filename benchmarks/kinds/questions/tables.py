@@ -62,11 +62,12 @@ def _is_stored(answers: pd.DataFrame) -> pd.Series:
 def _accuracy_table(outcomes: Outcomes, solutions: pd.DataFrame) -> Table:
     data, table = outcomes.data, accuracy.accuracy_table(outcomes)
     stored = {source.name: _is_stored(outcomes.answers[source.id]).sum() for source in outcomes.sources}
+    ungraded = {source.name for source in outcomes.sources if (outcomes.answers[source.id].rule == "none").any()}
     for row in table.rows:
         if stored[row.source]:
             marked = f"{counted(stored[row.source], 'verdict')} came with the file, and could not be regraded"
             row.note = "; ".join(filter(None, [row.note, marked]))
-        elif not row.answers and not row.note.startswith("not comparable"):
+        elif row.source in ungraded and not row.answers and not row.note.startswith("not comparable"):
             row.note = "these answers have no grader; have raters grade them by a rubric"
     asked = data.items[data.items.index.isin(data.answers["item"])].join(solutions.chance)
     for group, part in data.groups(asked):

@@ -104,3 +104,45 @@ def test_code_is_never_run_and_its_stored_verdicts_give_pass_at_k(tmp_path):
     rows = estimates("d")
     assert [one(rows, f"pass_at_{k}")["value"] for k in (1, 5, 10)] == pytest.approx([0.1, (1 - 56 / 252) / 2, 0.5])
     assert "20 verdicts came with the file" in one(rows, "accuracy")["note"] and not (tmp_path / "ran").exists()
+
+
+def lm_eval_item(tmp_path, doc, target, prompt, endings):
+    replies = [["-1.5", "False"]] * len(endings)
+    sample = {"doc_id": 0, "doc": doc, "target": target, "arguments": [[prompt, ending] for ending in endings]}
+    load("d", write_lines(tmp_path / "s.jsonl", [sample | {"filtered_resps": replies, "acc": 0}]), model="m")
+    return Item.objects.get()
+
+
+def test_an_answer_quoted_from_the_passage_is_not_shown_beside_it(tmp_path):
+    span = "because the river had frozen over that winter"
+    doc = {"passage": f"They walked {span}. Nobody fell.", "question": "Why?", "answer": span}
+    item = lm_eval_item(tmp_path, doc, span, f"{doc['passage']}\nWhy?", [span])
+    assert item.content["context"] == doc["passage"]
+
+
+def test_options_that_only_the_prompt_lists_are_read_from_it(tmp_path):
+    right = "A photon, which has no rest mass at all"
+    doc = {"Question": "Which is lightest?", "Correct Answer": right, "choice1": "A muon", "choice2": right}
+    prompt = f"Example?\n(A) x\n(B) y\nAnswer: (A)\n\nWhich is lightest?\nChoices:\n(A) A muon\n(B) {right}\nAnswer:"
+    item = lm_eval_item(tmp_path, doc, "(B)", prompt, [" (A)", " (B)"])
+    assert item.content == {"text": "Which is lightest?", "choices": ["A muon", right]}
+    assert item.solution["answers"] == [right]
+
+
+def test_a_question_that_needs_a_picture_is_left_out_and_counted(tmp_path):
+    text = {"type": "text", "text": "What is this?"}
+    samples = [
+        {"id": n, "epoch": 1, "input": [{"role": "user", "content": parts}], "target": "cat"}
+        for n, parts in enumerate([[text], [{"type": "image", "image": "cat.png"}, text]])
+    ]
+    (tmp_path / "log.json").write_text(json.dumps({"eval": {"task": "t", "model": "m"}, "samples": samples}))
+    summary = load("d", tmp_path / "log.json")
+    assert Item.objects.count() == summary.remarks["left out, samples with pictures, sound or files"] == 1
+
+
+def test_options_within_the_question_are_taken_out_of_it(tmp_path):
+    text = "Which flies?\n(A) A bat\n(B) A cat"
+    sample = {"doc_id": 0, "doc": {"input": text}, "target": "(A)", "arguments": [[f"Q: {text}\nA: Think.", {}]]}
+    load("d", write_lines(tmp_path / "s.jsonl", [sample | {"filtered_resps": ["x"], "resps": [["A"]]}]), model="m")
+    assert Item.objects.get().content == {"text": "Which flies?", "choices": ["A bat", "A cat"]}
+    assert Answer.objects.get().score == 1

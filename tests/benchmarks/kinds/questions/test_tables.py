@@ -80,3 +80,8 @@ def test_the_overview_lines_up_people_and_models_across_datasets(tmp_path):
     rows = list(report.records())
     assert [one(rows, "gap", "m", name, versus="People")["value"] for name in ("first", "second")] == [0, -1]
     assert b"| Dataset | People (1) | m (1) | Chance |" in formats.render(report, "md")
+
+
+def test_a_run_that_only_failed_is_not_said_to_lack_a_grader(tmp_path):
+    starter(tmp_path, [{"item": "q1", "model": "m", "answer": "", "status": "failed"}])
+    assert "no grader" not in one(estimates("d"), "accuracy")["note"]
