@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from benchmarks.llm.endpoint import Endpoint, Message, Rejected, user
+from benchmarks.rows import Status
 
 AFTER = ("Is the answer that you just gave right?", "True", "False")
 BEFORE = ("Do not answer yet. If you tried, would you get this right?", "Yes", "No")
@@ -19,12 +20,12 @@ def ask_confidence(
     if endpoint.has_logprobs:
         prompt = f"{lead}{question} Reply with one word, {words[0]} or {words[1]}."
         try:
-            likeliest = endpoint.ask([*earlier, user(prompt)], 1, first_token_only=True).first_token
+            _, status, likeliest = endpoint.ask([*earlier, user(prompt)], 1, first_token_only=True)
         except Rejected as error:  # an item that is too long says nothing about log-probabilities
             if not re.search("logprob|log.prob|max_.*tokens", str(error), re.IGNORECASE):
                 raise
-            likeliest = ()
-        endpoint.has_logprobs = bool(likeliest)
+            status, likeliest = "", ()
+        endpoint.has_logprobs = bool(likeliest) or status == Status.REFUSED
         yes, no = (sum(p for token, p in likeliest if token.strip().lower() == word.lower()) for word in words)
         if yes + no:
             return {"value": yes / (yes + no), "from": "log-probabilities", "prompt": prompt}

@@ -5,6 +5,8 @@ import os
 import re
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
+from ipaddress import ip_address
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -14,6 +16,9 @@ from benchmarks.llm.settings import Settings
 
 Message = dict[str, Any]
 MOST_CHARACTERS = 200_000  # of a reply; more counts as cut off
+URL = re.compile(
+    r"https?://(?:(?:[\w-]{1,63}\.)*[\w-]{1,63}\.?|\[[\da-fA-F:]+\])(?::\d+)?(?:/(?:(?![?#])[!-~])*)?", re.A
+)
 
 
 class Failure(Exception):
@@ -31,7 +36,12 @@ class Reply(NamedTuple):
 
     @property
     def spoken(self) -> str:
-        return self.text.rpartition("</think>")[2].strip()
+        return without_thinking(self.text)
+
+
+def without_thinking(text: str) -> str:
+    spoken = text.rpartition("</think>")[2].strip()
+    return "" if spoken.startswith("<think>") else spoken
 
 
 def user(text: str) -> Message:
@@ -43,8 +53,13 @@ def assistant(text: str) -> Message:
 
 
 def check_url(base_url: str) -> None:
-    if not re.fullmatch(r"https?://(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d{1,5})?(?:/[^\s?#\x00-\x1f]*)?", base_url):
-        raise UserError("`base_url` must look like https://host/v1, with no key or password in it: it is stored.")
+    with suppress(ValueError):
+        parts = urlsplit(base_url)
+        if re.fullmatch(r"[\d.]+|.*:.*", parts.hostname or ""):
+            ip_address(parts.hostname or "")
+        if URL.fullmatch(base_url) and parts.port != 0:
+            return
+    raise UserError("`base_url` must look like https://host/v1, with no key or password in it: it is stored.")
 
 
 class Endpoint:
@@ -52,6 +67,8 @@ class Endpoint:
         import openai
 
         self.settings, self.key = settings, os.environ.get("OPENAI_API_KEY", "").strip()
+        if not (self.key.isascii() and self.key.isprintable()):
+            raise UserError("OPENAI_API_KEY holds a character that no key has, such as a curly quote. Set it again.")
         self.client = openai.OpenAI(
             api_key=self.key or "none",
             base_url=settings.base_url,

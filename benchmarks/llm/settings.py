@@ -9,7 +9,7 @@ Count = Annotated[int, Meta(ge=0, le=10_000_000)]
 
 
 class Settings(Struct, forbid_unknown_fields=True, kw_only=True):
-    model: Name
+    model: Annotated[Name, Meta(min_length=1)]
     base_url: Annotated[str, Meta(max_length=2000)]
     label: Name = ""
     limit: Count = 0

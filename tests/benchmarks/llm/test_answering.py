@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from benchmarks.errors import UserError
+from benchmarks.llm.endpoint import check_url
 from benchmarks.models import Answer, Source
 from tests.support.datasets import estimates, exported, load, one, open_study, write_puzzles, write_table
 from tests.support.endpoint import first_token, last, run_model
@@ -151,3 +152,26 @@ def test_the_console_counts_the_calls_before_it_starts(questions, researcher):
         assert "12 calls" in researcher.post("/datasets/d/run/", form | {"start": forecast, "samples": 2}).text
         assert not endpoint.requests and not Source.objects.exists()
         assert "used 60 tokens" in researcher.post("/datasets/d/run/", form | {"start": forecast}, follow=True).text
+
+
+@pytest.mark.parametrize(
+    "base_url", ["http://127.0.0.1:99999", "http://127.0.0.999", "http://[:::]", "http://a/\udcff"]
+)
+def test_a_mistyped_address_is_refused_before_any_call(base_url):
+    with pytest.raises(UserError, match="must look like"):
+        check_url(base_url)
+
+
+def test_a_missing_name_or_a_mispasted_key_is_found_before_any_call(questions, monkeypatch):
+    with pytest.raises(UserError, match="`model`"):
+        run_model("d", knowing, model="")
+    monkeypatch.setenv("OPENAI_API_KEY", "“sk-hidden”")
+    with pytest.raises(UserError, match="OPENAI_API_KEY holds"):
+        run_model("d", knowing)
+    assert not Source.objects.exists()
+
+
+def test_one_refusal_does_not_end_the_use_of_log_probabilities(questions):
+    replies = [{"message": {"refusal": "No."}}, *[first_token(**{"True": 0.9})] * 5]
+    run_model("d", lambda request: replies.pop(0) if "logprobs" in request else "A", confidence=True, concurrency=1)
+    assert Answer.objects.filter(detail__confidence__from="log-probabilities").count() == 5
