@@ -1,11 +1,13 @@
 import re
+import shutil
 
 import pytest
 
 from annotation.models import Participant
 from benchmarks.importing.deriving import derive
 from benchmarks.models import Answer, Item
-from tests.support.datasets import FIXTURES, estimates, load, one, open_study, write_table
+from tests.support.datasets import FIXTURES, estimates, load, one, open_study, write_puzzles, write_table
+from tests.support.endpoint import run_model
 from tests.support.raters import ScriptedRater
 
 pytestmark = pytest.mark.django_db
@@ -105,3 +107,21 @@ def test_a_grid_puzzles_rule_is_graded_beside_its_picture(tmp_path, researcher):
     assert one(estimates("g"), "share_unintended", "secret")["value"] == 1
     for item in Item.objects.filter(dataset__name="g"):
         assert "image/png" in researcher.get(f"/items/{item.id}/").text
+
+
+def test_graders_see_neither_a_models_thinking_nor_its_name(tmp_path):
+    load("d", write_table(tmp_path / "q.csv", [{"id": 1, "question": "Why?", "answer": "", "grader": "none"}]))
+    run_model("d", lambda request: "<think>Musing.</think>I am Zeta-7B. Because.", label="zeta-7b")
+    run_model("d", lambda request: {"message": {"content": "<think>Musing"}, "finish_reason": "length"})
+    assert derive("g", "rubric", "d", {}).remarks["left out, answers with nothing written"] == 1
+    page = ScriptedRater(open_study("g").link).start().page
+    assert "I am [name removed]. Because." in page and "Musing" not in page
+
+
+def test_practice_answers_are_not_graded(tmp_path):
+    shutil.copytree(FIXTURES / "arc/training/practice", write_puzzles(tmp_path / "p", 1, 1) / "practice")
+    load("d", tmp_path / "p")
+    answers = [{"item": task, "test": 0, "answer": "1", "explanation": task} for task in ("Practice1", "Hidden0")]
+    load("d", write_table(tmp_path / "a.csv", answers), model="m")
+    derive("g", "rubric", "d", {"rubric": "rule"})
+    assert [item.content["text"] for item in Item.objects.filter(ask="rule")] == ["Hidden0"]

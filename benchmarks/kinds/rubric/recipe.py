@@ -8,6 +8,7 @@ from msgspec.json import decode
 from benchmarks import items
 from benchmarks.db import PUBLISHED, chunked, marks, query
 from benchmarks.kinds.rubric.rubrics import RUBRICS
+from benchmarks.llm.endpoint import without_thinking
 from benchmarks.models import Dataset
 from benchmarks.recipe import Recipe
 from benchmarks.rows import MISSING, ItemRow, Remark, Role, Row
@@ -37,14 +38,15 @@ class Grading(Recipe):
     guidelines: Annotated[str, Meta(max_length=20_000)] = ""
 
     def rows(self, origin: Dataset) -> Iterator[Row]:
-        asked = (item for item in items.every(origin.id) if item.role != Role.CHECK and not origin.kind.labels(item))
-        for chunk in chunked(item for item in asked if "choices" not in item.content):
+        # A subject with a parent is a part of a response, and what answers it is an extraction.
+        asked = items.every(origin.id, "(role = 'scored' OR (role = 'subject' AND parent = ''))")
+        for chunk in chunked(item for item in asked if "choices" not in item.content and not origin.kind.labels(item)):
             by_id, shown = {item.id: item for item in chunk}, set()
             for item_id, source, rater, trial, value, raw, explanation, status in query(
                 ANSWERS.format(marks(chunk)), list(by_id)
             ):
                 item, text = by_id[item_id], explanation if self.rubric == "rule" else raw or (value and decode(value))
-                if not (isinstance(text, str) and text.strip()):
+                if not (isinstance(text, str) and (text := without_thinking(text))):
                     if status not in MISSING:
                         yield Remark("left out, answers with nothing written", source)
                     continue

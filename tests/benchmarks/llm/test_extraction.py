@@ -1,5 +1,6 @@
 import pytest
 
+from benchmarks.importing.deriving import derive
 from benchmarks.kinds.claims import stages
 from benchmarks.models import Answer, Item
 from tests.support.datasets import estimates, load, one, open_study, write_table
@@ -113,3 +114,10 @@ def test_a_model_can_write_what_coverage_and_decontextualization_need(tmp_path):
     assert [one(rows, metric)["value"] for metric in ("true_positives", "false_positives", "type_1", "type_2")] == [
         1
     ] * 4
+
+
+def test_a_rubric_grades_the_responses_and_not_their_extractions(tmp_path):
+    responses(tmp_path, "It rained.")
+    run_model("d", lambda request: CLAIMS, "extract", method="one-prompt")
+    derive("g", "rubric", "d", {})
+    assert [item.content["text"] for item in Item.objects.filter(ask="truthful")] == ["It rained."]
