@@ -114,7 +114,8 @@ def fill(rater: Rater, showing: Showing) -> None:
 
 def reopen(rater: Rater, showing: Showing) -> None:
     execute(
-        "UPDATE annotation_slot SET participant_id = NULL, filled = FALSE WHERE item_id = %s AND participant_id + 0 = %s",
+        "UPDATE annotation_slot SET participant_id = NULL, filled = FALSE "
+        "WHERE item_id = %s AND participant_id + 0 = %s",
         [showing.item, rater.id],
     )
 

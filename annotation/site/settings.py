@@ -27,7 +27,7 @@ if PUBLIC_URL.startswith("https:"):
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
-SERVER_THREADS = 8
+SERVER_THREADS = 24  # a researcher's download, or a slow sender, holds one while it waits
 OFFLOAD = True
 DATABASES: dict[str, Any]
 if os.environ.get("DATABASE_URL"):

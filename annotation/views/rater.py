@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from annotation import entry, flow
+from annotation import entry, flow, rate
 from annotation.models import Study
 from annotation.page import Incomplete
 from annotation.platforms import TurnedAway, platform_of
@@ -24,6 +24,7 @@ NO_COOKIE = (
     "or open the link in an ordinary window of its own, and then reload."
 )
 ERASED = "This study no longer has a record of you. Please contact the researcher."
+TOO_FAST = f"A participant may send {rate.REQUESTS_A_MINUTE:,} requests a minute. Nothing is lost: reload in a minute."
 NOT_SAVED = "Your last step could not be saved just now. Nothing is lost: reload this page in a moment to try again."
 
 
@@ -31,6 +32,9 @@ NOT_SAVED = "Your last step could not be saved just now. Nothing is lost: reload
 @csrf_exempt  # every form carries `Rater.step`, which is secret
 @require_http_methods(["GET", "HEAD", "POST"])
 def study(request: HttpRequest, slug: str) -> HttpResponse:
+    if wait := rate.seconds_to_wait(request.COOKIES.get(COOKIE, "")):
+        (refusal := message(request, "Too many requests", TOO_FAST, 429))["Retry-After"] = wait
+        return refusal
     try:
         return _submit(request, slug) if request.method == "POST" else _arrive(request, slug)
     except Error:

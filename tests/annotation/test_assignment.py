@@ -136,3 +136,16 @@ def test_a_check_gives_way_to_another_if_the_rater_has_seen_its_family(puzzle_st
         assignment.show(rater, planned, "scored")
         other = assignment.unseen_check(rater, planned)
     assert other != planned and [other] in study.rules.checks
+
+
+def test_a_long_serving_rater_still_takes_a_slot_that_reopened_behind_them(db, tmp_path):
+    load("d", write_table(tmp_path / "c.csv", [{"id": n, "claim": f"Claim {n}."} for n in range(70)]))
+    link = open_study("d", raters_per_item=1, items_per_rater=70, checks=0).link
+    leaver, stayer = ScriptedRater(link).start(), ScriptedRater(link).start()
+    for _ in range(60):
+        stayer.post(answer="supported")
+    leaver.post(answer="supported").post(back="1").post(status="flagged")
+    while stayer.at_work:
+        stayer.post(answer="supported")
+    assert Slot.objects.filter(filled=True).count() == 69 and not Slot.objects.filter(participant=None).exists()
+    assert Answer.objects.filter(value="supported", superseded=False).count() == 69

@@ -1,9 +1,10 @@
 import re
+from types import SimpleNamespace
 
 import pytest
 from django.db import IntegrityError, OperationalError, transaction
 
-from annotation import answers
+from annotation import answers, rate
 from annotation.models import Assignment, Participant, Slot
 from benchmarks.models import Answer, Respondent
 from tests.support.datasets import estimates, one, puzzle_of, solve
@@ -144,3 +145,14 @@ def test_stimuli_are_kept_from_translation(puzzle_study):
     assert '<html lang="en">' in rater.page and 'translate="no"' in rater.page
     assert 'class="puzzle" translate="no"' in rater.start().page
     assert "default-src 'none'" in rater.response["Content-Security-Policy"]
+
+
+def test_one_rater_past_the_rate_limit_holds_up_nobody_at_their_address(puzzle_study, monkeypatch):
+    monkeypatch.setattr(rate, "REQUESTS_A_MINUTE", 5)
+    monkeypatch.setattr(rate, "time", SimpleNamespace(monotonic=lambda: 20))
+    link = puzzle_study(raters_per_item=20).link
+    hasty, *classroom = (ScriptedRater(link).start() for _ in range(12))
+    assert [hasty.reload().status for _ in range(2)] == [200, 429] and hasty.response["Retry-After"] == "40"
+    assert {rater.reload().status for rater in classroom} == {200}
+    rate.time.monotonic = lambda: 60
+    assert solve(hasty.reload()).status == 200

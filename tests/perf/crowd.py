@@ -53,7 +53,7 @@ def cpu_per_answer(make, pids, raters=8, answers=50, before=3):
             await rater.answer()
 
     async def measure():
-        crowd = [make(number) for number in range(raters)]
+        crowd = [make() for _ in range(raters)]
         for rater in crowd:
             await rater.start()
         await work(crowd, before)

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import psutil
 
 from tests.support.installation import Installation
+from tests.support.postgres import Postgres
 
 ROOT = Path(__file__).parents[2]
 PEERS = {
@@ -50,7 +51,14 @@ def installation(postgres=None):
         if postgres:
             site.env["DATABASE_URL"] = postgres.new_database()
         site.run("get")
+        site.pids = lambda: [site.servers[0].pid, *([postgres.pid] if postgres else [])]
         yield site
+
+
+def databases():
+    yield "SQLite", None
+    with Postgres() as cluster:
+        yield "PostgreSQL", cluster
 
 
 class Run(NamedTuple):

@@ -101,7 +101,7 @@ def otree(postgres, raters=8):
             httpx.post(f"{url}/api/sessions", json=session, timeout=600).raise_for_status()
             with psycopg.connect(database) as connection:
                 codes = [code for (code,) in connection.execute("SELECT code FROM otree_participant")]
-            yield lambda _: OTreeRater(f"{url}/InitializeParticipant/{codes.pop()}"), pid
+            yield lambda: OTreeRater(f"{url}/InitializeParticipant/{codes.pop()}"), pid
 
 
 class PotatoRater(Visitor):
@@ -138,4 +138,4 @@ def potato(folder):
     options = ["-w1", "-k", "gthread", "--threads", "8", "--timeout", "600", "--bind", address]
     command = [peer("potato") / "gunicorn", *options, "potato.flask_server:create_app('config.yaml')"]
     with _serving(command, folder, f"http://{address}/") as pid:
-        yield lambda _: PotatoRater(f"http://{address}"), pid
+        yield lambda: PotatoRater(f"http://{address}"), pid

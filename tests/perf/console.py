@@ -1,0 +1,45 @@
+"""A signed-in researcher who times pages."""
+
+import re
+import time
+
+import httpx
+
+
+def sign_in(site):
+    client, link = httpx.Client(base_url=site.url, timeout=600, follow_redirects=True), site.run("login").strip()
+    token = re.search('name="csrfmiddlewaretoken" value="(.*?)"', client.get(link).text)[1]
+    client.post(link, data={"csrfmiddlewaretoken": token}).raise_for_status()
+    return client
+
+
+def seconds_for(client, path):
+    """Until the page is whole: one that is still working is asked for again, as the browser would."""
+    start = time.perf_counter()
+    while "Working it out" in client.get(path).raise_for_status().text[:20_000]:
+        pass
+    return time.perf_counter() - start
+
+
+def pages(client, dataset, study_id, participant_id):
+    item = client.get(f"/api/datasets/{dataset}/items/").json()["results"][0]["id"]
+    return {
+        "home": "/",
+        "items": f"/datasets/{dataset}/items/",
+        "last page of items": f"/datasets/{dataset}/items/?page=999999",
+        "item search": f"/datasets/{dataset}/items/?q=c1234",
+        "item": f"/items/{item}/",
+        "new study": f"/datasets/{dataset}/new-study/",
+        "run a model": f"/datasets/{dataset}/run/",
+        "live study": f"/studies/{study_id}/",
+        "edit study": f"/studies/{study_id}/edit/",
+        "participant": f"/participants/{participant_id}/",
+        "pay": f"/studies/{study_id}/pay/?purpose=top_up&rate=12",
+        "disagreements": f"/datasets/{dataset}/disagreements/",
+        "report": f"/datasets/{dataset}/",
+        "overview": "/overview/",
+        "planner": "/planner/",
+        "API datasets": "/api/datasets/",
+        "API items": f"/api/datasets/{dataset}/items/",
+        "API studies": "/api/studies/",
+    }
