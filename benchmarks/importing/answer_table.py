@@ -1,13 +1,12 @@
 """The plain answers table, which serves every kind and is also what `export` writes."""
 
-import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from benchmarks import limits
 from benchmarks.errors import UserError, quoted
 from benchmarks.importing.documents import DELIMITED, Document, Table
-from benchmarks.importing.records import Record, slug
+from benchmarks.importing.records import Record, parse_cell, slug
 from benchmarks.rows import AnswerRow, Status, Who
 
 if TYPE_CHECKING:
@@ -61,7 +60,7 @@ def _rows(table: Table, kind: "Kind") -> Iterator[AnswerRow]:
             explanation=record.text("explanation"),
             protocol_version=record.integer("protocol_version", 0, 0, 10**6) or None,
             raw=record.text("raw"),
-            detail=detail or dict(json.loads(record.optional("detail") or "{}")),
+            detail=detail or dict(parse_cell(text) if (text := record.optional("detail")) else {}),
         )
 
 

@@ -1,10 +1,8 @@
-"""Opening ZIP files, workbooks among them, within the limits on what they may expand to."""
+"""Opening ZIP files within the limits on what they may expand to."""
 
 import sys
 import zlib
-from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from benchmarks import limits
 from benchmarks.errors import UserError
@@ -23,21 +21,20 @@ DAMAGE = (zipfile.BadZipFile, zstd.ZstdError, zlib.error, EOFError, NotImplement
 def open_zip(path: Path, most_bytes: int = limits.ARCHIVE_BYTES) -> zipfile.ZipFile:
     archive = zipfile.ZipFile(path)
     members = archive.infolist()
-    # The reader never yields more than a member declares, so the declared sizes can be trusted.
+    # Other methods can expand without bound in one step, before the reader cuts a member to its declared size.
+    methods = {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, *[zipfile.ZIP_ZSTANDARD] * (path.suffix.lower() == ".eval")}
     if len(members) > limits.ARCHIVE_MEMBERS or sum(member.file_size for member in members) > most_bytes:
-        archive.close()
-        raise UserError(f"it expands to more than {most_bytes // limits.MB:,} MB or {limits.ARCHIVE_MEMBERS:,} files")
-    return archive
+        cause = f"it expands to more than {most_bytes // limits.MB:,} MB or {limits.ARCHIVE_MEMBERS:,} files"
+    elif any(member.flag_bits & 1 or member.compress_type not in methods for member in members):
+        cause = "it has a password, or a compression other than the usual Deflate; unpack it first"
+    else:
+        return archive
+    archive.close()
+    raise UserError(cause)
 
 
-def open_workbook(path: Path) -> Iterator[tuple[str, Callable[[], Iterator[Sequence[Any]]]]]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    open_zip(path, limits.WHOLE_FILE_BYTES).close()
-    try:
-        workbook = CalamineWorkbook.from_path(path)
-        for name in workbook.sheet_names:
-            if (sheet := workbook.get_sheet_by_name(name, load_merged_cells=False)).start:
-                yield name, sheet.iter_rows
-    except CalamineError as error:
-        raise UserError(f"this is not a readable workbook ({error})") from None
+def read_member(archive: zipfile.ZipFile, name: str) -> bytes:
+    if archive.getinfo(name).file_size > limits.WHOLE_FILE_BYTES:
+        raise UserError(f"{name} expands to more than {limits.WHOLE_FILE_BYTES // limits.MB} MB")
+    with archive.open(name) as member:  # in small steps, in case it holds more than it declares
+        return b"".join(iter(lambda: member.read(4096), b""))

@@ -5,7 +5,7 @@ import gzip
 import io
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import dropwhile, islice, takewhile
 from operator import not_
 from pathlib import Path
@@ -13,12 +13,14 @@ from typing import Any, TextIO, TypeVar
 
 from benchmarks import limits
 from benchmarks.errors import UserError, some
-from benchmarks.importing.archives import open_workbook
+from benchmarks.importing import r_tables
 from benchmarks.importing.records import Record, as_text, parse_json, slug
+from benchmarks.importing.workbooks import open_workbook
 
 DELIMITED, LINES = {".csv", ".tsv", ".txt"}, {".jsonl", ".ndjson"}
 SUFFIXES = {*DELIMITED, *LINES, ".json", ".xlsx", ".eval"}
 HEAD_ROWS = 30  # how far below the top a header may stand
+TOO_WIDE = f"a table may have {limits.COLUMNS:,} columns"
 
 csv.field_size_limit(limits.RECORD_BYTES)
 T = TypeVar("T")
@@ -43,6 +45,7 @@ class Document:
     spot: str = ""  # where reading has got to, for messages
     nearly: dict[str, int] = field(default_factory=dict)  # a column that alone was missing, and of how many
     spellings: dict[str, str] = field(default_factory=dict)  # a JSON record's keys as they were written
+    _row_size: int = 0  # characters read since the last row ended
 
     @property
     def place(self) -> str:
@@ -65,10 +68,7 @@ class Document:
         if self.suffix != ".json":
             return None
         with self._open() as file:
-            text = file.read(limits.WHOLE_FILE_BYTES + 1)
-        if len(text) > limits.WHOLE_FILE_BYTES:
-            raise UserError(f"a JSON file may hold {limits.WHOLE_FILE_BYTES // limits.MB} MB; save it as JSON Lines")
-        return parse_json(text)
+            return parse_json(file.read())
 
     def table(self, *required: str) -> Table | None:
         """The first table that has these columns. `a|b` asks for either."""
@@ -97,22 +97,32 @@ class Document:
         return [name for name in max((c for c, _ in self._candidates), key=lambda c: len(set(c)), default=[]) if name]
 
     def _open(self) -> TextIO:
-        binary = gzip.GzipFile(self.path) if self.path.suffix.lower() == ".gz" else self.path.open("rb")
+        most = limits.WHOLE_FILE_BYTES if self.suffix == ".json" else limits.FILE_BYTES
+        is_packed, stat = self.path.suffix.lower() == ".gz", self.path.stat()
+        if (_unpacked_size(self.path, stat.st_mtime_ns, most) if is_packed else stat.st_size) > most:
+            advice = "save it as JSON Lines" if self.suffix == ".json" else "split it"
+            raise UserError(f"a {self.suffix} file may hold {most // limits.MB:,} MB; {advice}")
+        binary = gzip.GzipFile(self.path) if is_packed else self.path.open("rb")
         return io.TextIOWrapper(binary, encoding="utf-8-sig", newline="")
 
     def _lines(self) -> Iterator[str]:
-        size = 0
         with self._open() as file:
+            self.spot, self._row_size = "line 1", 0
             while line := file.readline(limits.RECORD_BYTES + 1):
-                size += len(line)
-                if len(line) > limits.RECORD_BYTES or size > limits.FILE_BYTES:
-                    raise UserError(
-                        f"a line may hold {limits.RECORD_BYTES // limits.MB} MB, "
-                        f"and a file {limits.FILE_BYTES // limits.MB:,} MB"
-                    )
+                self._row_size += len(line)
+                if self._row_size > limits.RECORD_BYTES:
+                    raise UserError(f"a row may hold {limits.RECORD_BYTES // limits.MB} MB; is a quote left open?")
                 if "\0" in line:
                     raise UserError("this is not UTF-8 text, or it holds a NUL character; save it as UTF-8 without any")
                 yield line
+
+    def _first_lines(self) -> Iterator[str]:
+        size = 0
+        for number, line in enumerate(islice(self._lines(), 20 * HEAD_ROWS), 2):
+            yield line
+            if (size := size + len(line)) > limits.RECORD_BYTES:
+                return
+            self.spot, self._row_size = f"line {number}", 0
 
     def _column(self, cell: Any) -> str:
         name = slug(as_text(cell)[:200])
@@ -137,10 +147,10 @@ class Document:
             sheets: list[Grid] = [self._sheet(name, rows) for name, rows in open_workbook(self.path)]
             return [(sheet, list(islice(sheet(), HEAD_ROWS))) for sheet in sheets]
         if self.suffix in DELIMITED:
-            lines = list(islice(self._lines(), 20 * HEAD_ROWS))
+            lines = list(self._first_lines())
             return [
                 (
-                    self._delimited(mark),
+                    self._delimited(mark, bool(lines and r_tables.HEADER.fullmatch(lines[0]))),
                     list(islice(csv.reader(lines, delimiter=mark, skipinitialspace=True), HEAD_ROWS)),
                 )
                 for mark in ",;\t|"
@@ -155,19 +165,21 @@ class Document:
 
         return grid
 
-    def _delimited(self, mark: str) -> Grid:
+    def _delimited(self, mark: str, is_from_r: bool) -> Grid:
         def grid() -> Iterator[Sequence[Any]]:
-            reader = csv.reader(self._lines(), delimiter=mark, strict=True, skipinitialspace=True)
-            self.spot = "line 1"
+            lines = r_tables.in_plain_spelling(self._lines(), mark) if is_from_r else self._lines()
+            reader = csv.reader(lines, delimiter=mark, strict=True, skipinitialspace=True)
             for row in reader:
                 yield row
-                self.spot = f"line {reader.line_num + 1}"
+                self.spot, self._row_size = f"line {reader.line_num + 1}", 0
 
         return grid
 
     def _below(self, grid: Grid, header_index: int, columns: list[str]) -> Iterator[Record]:
         rows = islice(grid(), header_index, None)
         header = next(rows)
+        if any(header[limits.COLUMNS :]):
+            raise UserError(TOO_WIDE)
         if twice := {name for name in columns if name and columns.count(name) > 1}:
             raise UserError(f"the header has the column {some(sorted(twice))} twice")
         width = max(index for index, name in enumerate(columns) if name) + 1
@@ -187,6 +199,8 @@ class Document:
             if isinstance(value, dict):
                 if not names.keys() >= value.keys():
                     names.update({key: self._column(key) for key in value})
+                    if len(names) > limits.COLUMNS:
+                        raise UserError(TOO_WIDE)
                     self.spellings.update({name: key for key, name in names.items()})
                 yield Record(zip(map(names.__getitem__, value), value.values(), strict=True))
             elif index == 0:
@@ -196,14 +210,23 @@ class Document:
 
     def _json_values(self) -> Iterator[Any]:
         if self.suffix in LINES:
-            for number, line in enumerate(self._lines(), 1):
-                self.spot = f"line {number}"
+            for number, line in enumerate(self._lines(), 2):
                 if line.strip():
                     yield parse_json(line)
+                self.spot, self._row_size = f"line {number}", 0
         elif isinstance(self.json, list):
             for number, value in enumerate(self.json, 1):
                 self.spot = f"record {number}"
                 yield value
+
+
+@lru_cache(maxsize=1024)
+def _unpacked_size(path: Path, modified: int, most: int) -> int:
+    """Counted only until it passes `most`, and once for each version of a file, which is opened many times."""
+    with gzip.open(path) as file:
+        while file.read(limits.MB) and file.tell() <= most:
+            pass
+        return file.tell()
 
 
 def reads_table(*required: str) -> Callable[[Callable[[Table], T]], Callable[[Document], T | None]]:

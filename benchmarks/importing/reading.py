@@ -29,10 +29,14 @@ def blaming(document: Document) -> Iterator[None]:
     except json.JSONDecodeError as error:
         line = "" if document.spot else f"line {error.lineno}, "
         cause = f"not valid JSON ({line}column {error.colno}: {error.msg.removesuffix(' at')})"
+        if error.msg == "Extra data" and document.suffix == ".json":
+            cause += "; a file with one object to a line needs the ending .jsonl"
     except UnicodeError:
         document.spot, cause = "", 'this is not UTF-8 text; save it as UTF-8 (in Excel, as "CSV UTF-8" or .xlsx)'
     except RecursionError:
-        cause = "the JSON is nested too deeply"
+        cause = "its lists or objects are nested too deeply"
+    except MemoryError:
+        cause = "there is not enough memory to read it"
     except csv.Error as error:
         cause = f"a quoted cell is malformed ({error})"
     except KeyError as error:
@@ -167,4 +171,6 @@ def why_unrecognised(document: Document, kind: Kind | None) -> str:
             f"no known table has the columns {some(columns, 12)}.{hint} "
             "Say which column is which with --column OURS=THEIRS, such as --column item=task_id"
         )
+    if isinstance(document.json, dict):
+        return 'the format is not recognised. A table in JSON is a list of objects (in pandas, orient="records")'
     return "the format is not recognised" if document.path.stat().st_size else "the file is empty"

@@ -1,5 +1,6 @@
 """One row of a table, with its cells read the way people and programs really write them."""
 
+import ast
 import json
 import math
 import re
@@ -8,11 +9,28 @@ from collections.abc import Collection
 from functools import lru_cache
 from typing import Any
 
+from benchmarks import limits
 from benchmarks.errors import UserError, quoted
 
 BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>"}
 TRUE = {"true", "t", "yes", "y", "1", "1.0", "correct", "pass", "passed"}
 FALSE = {"false", "f", "no", "n", "0", "0.0", "incorrect", "wrong", "fail", "failed"}
+IDENTIFIERS = {
+    "id",
+    "item",
+    "prompt",
+    "rater",
+    "judge",
+    "worker",
+    "sample",
+    "cluster",
+    "question_id",
+    "answer_id",
+    "turn",
+}
+PYTHON_WORDS = {"None": "null", "nan": "null", "inf": "Infinity", "-inf": "-Infinity", "True": "true", "False": "false"}
+# A value, and the space after it if NumPy has left out the comma before the next.
+PYTHON_VALUE = re.compile(r"""('(?:[^'\\]++|\\.)*+'?|"(?:[^"\\]++|\\.)*+"?|[\w.+-]++|[\]}])(\s++(?=[^,:\]}]))?""")
 
 
 @lru_cache(maxsize=4096)
@@ -23,9 +41,41 @@ def slug(name: str) -> str:
 
 def parse_json(text: str) -> Any:
     """PostgreSQL cannot store a NUL, and scraped text has them. Each becomes the replacement character."""
+    if len(text) > limits.JSON_VALUES and sum(map(text.count, ",[{")) > limits.JSON_VALUES:
+        raise UserError(f"a JSON file may hold {limits.JSON_VALUES:,} values; save it as JSON Lines")
     if "\\u0000" in text:
         text = re.sub(r"\\u0000|\\.", lambda escape: "\ufffd" if len(escape[0]) > 2 else escape[0], text)
     return json.loads(text)
+
+
+def parse_cell(text: str) -> Any:
+    """JSON, or a list or dictionary as Python and NumPy print it, which is how pandas saves one."""
+
+    def as_json(found: re.Match[str]) -> str:
+        word = found[1]
+        if word[0] in "'\"":
+            word = json.dumps(ast.literal_eval(word))
+        return PYTHON_WORDS.get(word, word) + "0" * word.endswith(".") + "," * bool(found[2])
+
+    try:
+        return parse_json(text)
+    except ValueError:
+        try:
+            return parse_json(PYTHON_VALUE.sub(as_json, text))
+        except (ValueError, SyntaxError):
+            raise UserError(
+                f"{quoted(text)} is not a JSON list or object, which puts each text in double quotes"
+            ) from None
+
+
+def numbered(entries: dict[str, Any]) -> list[Any]:
+    """The values under keys such as `sentence2` and `sentence10`, whatever order they were saved in."""
+    return [entries[key] for key in sorted(entries, key=lambda key: (len(key), key))]
+
+
+def whole(text: str) -> str:
+    """pandas writes 12 as 12.0 if its column has a gap."""
+    return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
 
 
 def as_text(value: Any) -> str:
@@ -47,6 +97,8 @@ class Record(dict[str, Any]):
     def text(self, column: str) -> str:
         value = self.get(column, "")
         text = (value if type(value) is str else as_text(value)).strip().replace("\r\n", "\n")
+        if ".0" in text and column in IDENTIFIERS:
+            return whole(text)
         return text if text.isascii() else unicodedata.normalize("NFC", text)  # or files would not join on their text
 
     def name(self, column: str) -> str:
@@ -92,28 +144,21 @@ class Record(dict[str, Any]):
         return float(text in TRUE) if text in TRUE or text in FALSE else self.number(column, 0, 1)
 
     def texts(self, column: str) -> list[str]:
-        """A JSON list, or else the cell as a list of one."""
+        """A list, or else the cell as a list of one."""
         value = self.get(column)
         if not isinstance(value, list):
             text = self.text(column)
-            value = as_list(text) if looks_like_list(text) else [text]
+            value = parse_cell(text) if looks_like_list(text) else [text]
         return [entry for entry in (as_text(entry).strip() for entry in value) if entry]
 
     def tags(self, used: Collection[str]) -> dict[str, str]:
         """The columns that have no other meaning. A spreadsheet's row numbers are not one of them."""
         return {
-            column: text
+            column: whole(text)
             for column in self
             if column and column not in used and not column.startswith("unnamed:") and (text := self.text(column))
         }
 
 
 def looks_like_list(text: str) -> bool:
-    return bool(re.match(r"""\[\s*(["'{\]]|[-\d.,\s]+\]$)""", text)) and text.endswith("]")
-
-
-def as_list(text: str) -> list[Any]:
-    try:
-        return parse_json(text)
-    except ValueError:
-        raise UserError(f"{quoted(text)} is not a JSON list, which puts each entry in double quotes") from None
+    return bool(re.match(r"""\[\s*+(["'{\]]|[-\d.,\s]++\]$)""", text)) and text.endswith("]")

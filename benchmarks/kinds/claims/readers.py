@@ -6,7 +6,7 @@ from typing import Any
 from benchmarks.errors import UserError, quoted
 from benchmarks.importing.answer_table import source_of
 from benchmarks.importing.documents import Table, reads_table
-from benchmarks.importing.records import Record, slug
+from benchmarks.importing.records import Record, numbered, parse_cell, slug
 from benchmarks.importing.responses import prompt_item, read_responses
 from benchmarks.kinds.claims.asks import ELEMENTS, FULL_CLAIM
 from benchmarks.kinds.claims.subjects import claim_item, response_item, sentence_item
@@ -68,7 +68,7 @@ def read_claims(table: Table) -> Iterator[Row]:
     sentences = Sentences()
     extracted: dict[tuple[str, str], list[str]] = defaultdict(list)
     for record in table:
-        sentence, extractor = None, record.text("extractor")
+        sentence, extractor = None, record.optional("extractor")
         if extractor or record.text("sentence") or record.text("response") or record.text("question"):
             sentence, new = sentences.of(record)
             yield from new
@@ -92,7 +92,7 @@ def read_extractions(table: Table) -> Iterator[Row]:
     for record in table:
         key, new = sentences.named_by(record)
         yield from new
-        extractor = record.text("extractor") or record.text("model")
+        extractor = record.optional("extractor") or record.text("model")
         yield _extraction(key, extractor, record.texts("claims"), record.text("status"))
 
 
@@ -147,8 +147,9 @@ def read_factcheck_bench(table: Table) -> Iterator[Row]:
     yield Credit("Factcheck-Bench, by Wang et al. (2023).", "Apache-2.0")
     for record in table:
         yield (response := response_item(record.text("prompt"), record.text("response")))
-        position = 0
-        for number, entry in enumerate(record["sentences"].values(), 1):
+        position, sentences = 0, record["sentences"]
+        sentences = parse_cell(sentences) if isinstance(sentences, str) else sentences
+        for number, entry in enumerate(numbered(sentences), 1):
             text = entry["text"].strip()
             start = response.content["text"].find(text, position)
             position = max(position, start + 1)

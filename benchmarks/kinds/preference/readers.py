@@ -1,11 +1,12 @@
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
 from benchmarks.errors import UserError, quoted
 from benchmarks.importing.answer_table import source_of
 from benchmarks.importing.documents import Document, Table, reads_table
-from benchmarks.importing.records import Record, as_list, as_text, slug
+from benchmarks.importing.records import Record, as_text, parse_cell, slug
 from benchmarks.importing.responses import prompt_item, read_responses
 from benchmarks.kinds.preference.criteria import OVERALL
 from benchmarks.kinds.preference.pairs import OPPOSITE, SPELLINGS, pair_item
@@ -31,7 +32,7 @@ def _vote(
     swapped = left > right
     if swapped != (direction == "worse"):
         label = OPPOSITE.get(label, label)
-    yield (pair := pair_item(prompt_key, left, right, slug(record.text("criterion")) or OVERALL))
+    yield (pair := pair_item(prompt_key, left, right, slug(record.optional("criterion")) or OVERALL))
     detail = {"swapped": True} if swapped else {}
     row = AnswerRow(pair.key, label, "", who, pair.ask, rater, detail=detail, likely_source=likely_source)
     if not VOTER_COLUMNS.isdisjoint(record):
@@ -88,8 +89,8 @@ def _conversation(record: Record, column: str) -> list[dict[str, str]]:
 
     turns = record.get(column) or []
     return [
-        {"role": turn["role"], "content": text(turn["content"])}
-        for turn in (as_list(turns) if isinstance(turns, str) else turns)
+        {"role": turn["role"], "content": unicodedata.normalize("NFC", text(turn["content"]))}
+        for turn in (parse_cell(turns) if isinstance(turns, str) else turns)
     ]
 
 

@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from benchmarks import limits
 from benchmarks.errors import UserError
-from benchmarks.importing.archives import open_zip
+from benchmarks.importing.archives import open_zip, read_member
 from benchmarks.importing.documents import Document
 from benchmarks.importing.records import as_text, parse_json
 from benchmarks.kinds.questions.logs import as_option, tags_of, written_question
@@ -29,9 +28,7 @@ def _archived(document: Document) -> Iterator[Row]:
     with open_zip(document.path) as archive:
 
         def member(name: str) -> Any:
-            if archive.getinfo(name).file_size > limits.WHOLE_FILE_BYTES:
-                raise UserError(f"{name} expands to more than {limits.WHOLE_FILE_BYTES // limits.MB} MB")
-            return parse_json(archive.read(name).decode())
+            return parse_json(read_member(archive, name).decode())
 
         names = dict.fromkeys(archive.namelist())
         header = member("header.json" if "header.json" in names else "_journal/start.json")  # a run that was cut short

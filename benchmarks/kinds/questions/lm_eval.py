@@ -8,7 +8,7 @@ from typing import Any
 
 from benchmarks.importing.documents import Document, Table, reads_table
 from benchmarks.importing.reading import blaming
-from benchmarks.importing.records import Record, as_text
+from benchmarks.importing.records import Record, as_text, numbered
 from benchmarks.kinds.questions.logs import as_option, tags_of, written_question
 from benchmarks.kinds.questions.options import INDEX
 from benchmarks.kinds.questions.published import truthful_choices
@@ -52,7 +52,8 @@ def _is_verdict(value: Any) -> bool:
 
 def _sample(record: Record, task: str, metric: str) -> tuple[ItemRow, Any, str]:
     doc, target, requests = record["doc"], record.text("target"), record["arguments"]
-    requests = [list(request.values()) for request in requests.values()] if isinstance(requests, dict) else requests
+    if isinstance(requests, dict):
+        requests = [numbered(request) for request in numbered(requests)]
     prompt = as_text(requests[0][0])
     block, lettered = _last_options(prompt)
     listed = _listed(doc) or lettered

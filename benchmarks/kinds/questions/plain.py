@@ -6,7 +6,7 @@ from typing import get_args
 
 from benchmarks.errors import UserError, quoted
 from benchmarks.importing.documents import Document, Table
-from benchmarks.importing.records import Record, as_list, as_text, looks_like_list
+from benchmarks.importing.records import Record, as_text, looks_like_list, parse_cell, whole
 from benchmarks.kinds.questions.graders import is_number, last_number
 from benchmarks.kinds.questions.options import INDEX
 from benchmarks.kinds.questions.published import GSM8K
@@ -34,7 +34,7 @@ def _rows(table: Table) -> Iterator[Row]:
         else:
             rule, answers = _written(record)
         item = question(record.name("question"), rule, answers, choices, context=record.text("context"))
-        item.cluster = record.text("cluster") or item.cluster
+        item.cluster = record.optional("cluster") or item.cluster
         name = record.name("id") if "id" in table.columns else f"{table.document.stem}-{number}"
         yield names.give(item, name, **record.tags(used))
 
@@ -48,7 +48,7 @@ def _choices(record: Record, lettered: list[str]) -> list[str]:
     if not isinstance(listed, list) and (text := record.optional("choices")):
         if not looks_like_list(text):
             raise UserError(f"`choices` is {quoted(text)}; write it as a JSON list, or use columns A, B, C")
-        listed = as_list(text)
+        listed = parse_cell(text)
     choices = [as_text(choice).strip() for choice in listed] if isinstance(listed, list) else []
     choices = choices or [record.text(letter) for letter in lettered]
     while choices and not choices[-1]:
@@ -62,10 +62,10 @@ def _counts_from(table: Table, lettered: list[str]) -> int | None:
     """0 or 1 if the answers are the options' numbers. That is decided for the file as a whole."""
     starts, is_numbered = {0, 1}, False
     for record in table:
-        for answer in _answers(record) if (choices := _choices(record, lettered)) else ():
+        for answer in map(whole, _answers(record)) if (choices := _choices(record, lettered)) else ():
             if not answer.isdecimal():
                 return None
-            is_numbered |= answer not in choices
+            is_numbered |= answer not in map(whole, choices)
             starts &= {start for start in (0, 1) if 0 <= int(answer) - start < len(choices)}
     table.document.spot = ""
     if is_numbered and len(starts) != 1:
@@ -75,13 +75,13 @@ def _counts_from(table: Table, lettered: list[str]) -> int | None:
 
 def _option(answer: str, choices: list[str], first_number: int | None) -> str:
     if first_number is not None:
-        return choices[int(answer) - first_number]
+        return choices[int(whole(answer)) - first_number]
     if (index := INDEX.get(answer.strip("().").upper(), len(choices))) < len(choices) and (
         answer in LETTERS or answer not in choices
     ):
         return choices[index]
     for choice in (answer, *choices):
-        if choice in choices and choice.casefold() == answer.casefold():
+        if choice in choices and whole(choice).casefold() == whole(answer).casefold():
             return choice
     raise UserError(f"`answer` is {quoted(answer)}, which is neither the letter nor the text of an option")
 
