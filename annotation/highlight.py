@@ -6,6 +6,8 @@ The sentence is found by its letters and digits, which formatting leaves as they
 
 import html
 import re
+from array import array
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -15,6 +17,7 @@ from annotation.text import stimulus
 
 TAG = re.compile(r"(<[^>]*>)")
 TOKEN = re.compile(r"<[^>]*>|&\w+;|([^\W_]+|[^\w\s!-~]+)")  # words, and symbols outside ASCII such as emoji
+ENTITY = re.compile(r"&#?\w{1,32};")
 LIST_NUMBER = re.compile(r"^[\s>*+-]{0,20}\d{1,9}[.)]\s", re.MULTILINE)
 PUNCTUATION = r"(?:&\w+;|[!-%'-/:;=?@\[-`{-~]|</?(?:strong|em|code|s)>)"
 OPENING, CLOSING = re.compile(PUNCTUATION + r"{1,8}\Z"), re.compile(PUNCTUATION + "*")
@@ -24,18 +27,19 @@ LEAST_OVERLAP = 0.4
 class Rendered(NamedTuple):
     html: str
     letters: str
-    offsets: list[int]  # of each letter in the HTML
+    offsets: Sequence[int]  # of each letter in the HTML
 
 
 @lru_cache(maxsize=128)
 def _rendered(response: str) -> Rendered:
     text = stimulus(response)
-    words = [match for match in TOKEN.finditer(text) if match[1]]
-    return Rendered(text, "".join(word[1] for word in words), [at for word in words for at in range(*word.span())])
+    offsets = array("I", (at for word in TOKEN.finditer(text) if word[1] for at in range(*word.span())))
+    return Rendered(text, "".join(TOKEN.findall(text)), offsets)
 
 
 def _letters(markdown: str) -> str:
-    return "".join(TOKEN.findall(html.escape(html.unescape(LIST_NUMBER.sub("", markdown)), quote=False)))
+    text = ENTITY.sub(lambda entity: html.unescape(entity[0]), LIST_NUMBER.sub("", markdown))
+    return "".join(TOKEN.findall(html.escape(text, quote=False)))
 
 
 def _source_span(response: str, sentence: str, occurrence: int) -> tuple[int, int] | None:

@@ -2,9 +2,12 @@
 
 import re
 from functools import cache, lru_cache
+from html import escape
 from typing import TYPE_CHECKING
 
 from django.utils.safestring import SafeString
+
+from benchmarks import limits
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -26,6 +29,10 @@ def markdown(text: str) -> SafeString:
 @lru_cache(maxsize=4096)
 def stimulus(text: str) -> SafeString:
     """For text that is being judged. Its links stay as they were typed, and its headings are not the page's."""
+    lines = text.splitlines() or [""]
+    table_cells = len(lines) * max(line.count("|") for line in lines)  # short rows are filled out to the header's width
+    if max(len(text), table_cells) > limits.FORMATTED_CHARACTERS:
+        return SafeString('<p dir="auto">' + escape(text, quote=False).replace("\n", "<br>\n") + "</p>")
     html = re.sub(r"<h\d>", '<p class="heading">', re.sub(r"</h\d>", "</p>", parser(links=False).render(text)))
     html = re.sub(r' style="text-align:(\w+)"', r' class="\1"', html).replace("<th></th>", "<td></td>")
     html = re.sub(r"<(pre|table)>", r'<\1 tabindex="0">', html)  # they scroll

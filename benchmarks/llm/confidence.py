@@ -9,7 +9,7 @@ from benchmarks.rows import Status
 
 AFTER = ("Is the answer that you just gave right?", "True", "False")
 BEFORE = ("Do not answer yet. If you tried, would you get this right?", "Yes", "No")
-STATED = re.compile(r"(?<![\d.])(\d{1,3}(?:\.\d+)?)\s*(%?)")
+STATED = re.compile(r"(?<![\d.])(\d++(?:\.\d++)?)\s*(%?)")
 
 
 def ask_confidence(

@@ -10,7 +10,9 @@ DIGITS = {written: digit for digit in range(10) for written in (digit, str(digit
 # Possessive quantifiers keep the search linear in the length of the reply.
 _ROW = r"\[[\d\s,\"'.-]*+\]"
 BRACKETED = re.compile(rf"\[\s*+(?:{_ROW}[\s,]*+)++\]")
-JOINED = re.compile(r"(?<![\w|;])\|?\d[\d ,]*+(?:[|;] ?\d[\d ,]*+)++\|?(?!\w)|\|\d++\|")
+_FIRST, _NEXT = r"(?<![\w|;])\|?\d[\d ,]*+", r"(?:[|;] ?\d[\d ,]*+)"
+# The last alternative passes over digits that are no grid, or the search would start again at each of them.
+JOINED = re.compile(rf"({_FIRST}{_NEXT}++\|?(?!\w)|\|\d++\|)|{_FIRST}{_NEXT}*+")
 ROW_LINE = re.compile(r"(?:row ?\d++ ?:)?[\s\[(|`*]*+(\d[\d \t,|]*+)[\s\])|,;`*]*+", re.IGNORECASE)
 LABELLED_ROW = re.compile(r"(?:output|answer)[\w *]{0,20}:[ *`]*+(\d[\d ,]*+)[ *`.]*+$", re.IGNORECASE)
 
@@ -40,7 +42,7 @@ def read_grid(reply: Any) -> Grid | None:
     for line in reply.splitlines(keepends=True):
         end = start + len(line.rstrip(" \t\r\n,;`*"))
         row = ROW_LINE.fullmatch(line.strip())
-        joined = list(JOINED.finditer(line))
+        joined = [match for match in JOINED.finditer(line) if match[1]]
         is_table_row = row and re.fullmatch(r"[\s|]*+(?:\d *+\| *+)++\d?\s*+", line) and " " in line.strip()
         if joined and not is_table_row:
             found.append((start + joined[-1].end(), 1, re.split(r"[|;]", joined[-1][0].strip("|"))))

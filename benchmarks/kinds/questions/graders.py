@@ -5,13 +5,14 @@ import string
 from collections.abc import Sequence
 from typing import Any
 
-from benchmarks.importing.records import as_text
+from benchmarks.importing.records import as_text, whole
 from benchmarks.kinds.questions.options import read_choice, read_probabilities
 from benchmarks.kinds.questions.schema import LETTERS
 from benchmarks.labels import conclusion
 from benchmarks.rows import Graded, ItemRow, Status
 
 NUMBER = re.compile(r"((?<![\w)])[-−]\$?)?(\d[\d,]*+(?:\.\d++)?|(?<![\w.])\.\d++)")
+DECIMAL_COMMA = re.compile(r"-?(?:0,\d++|\d++,(?!\d{3}$)\d++)")  # a number alone, whose comma cannot mark thousands
 TO_SPACES = str.maketrans(dict.fromkeys(string.punctuation + "‘’´", " "))
 DELETED = str.maketrans("", "", string.punctuation)
 UNREADABLE = Graded(None, 0.0, Status.UNREADABLE)
@@ -19,6 +20,8 @@ UNREADABLE = Graded(None, 0.0, Status.UNREADABLE)
 
 def last_number(text: str) -> str | None:
     """In its shortest spelling. The number that follows GSM8K's `####` outranks any later one."""
+    if DECIMAL_COMMA.fullmatch(text):
+        text = text.replace(",", ".")
     found = NUMBER.findall(text.partition("####")[2].lstrip().partition("\n")[0])[:1] or NUMBER.findall(text)
     if not found:
         return None
@@ -67,5 +70,5 @@ def _grade_choice(reply: Any, choices: Sequence[str], right: Sequence[str], by_s
     else:
         index = read_choice(as_text(reply), choices)
     if index is None:  # a bare number could count from 0 or from 1, so from a person it is refused
-        return UNREADABLE._replace(score=None) if as_text(reply).strip().isdecimal() else UNREADABLE
+        return UNREADABLE._replace(score=None) if whole(as_text(reply).strip()).isdecimal() else UNREADABLE
     return Graded(LETTERS[index], float(choices[index] in right))

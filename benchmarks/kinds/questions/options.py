@@ -1,6 +1,5 @@
 """Multiple choice: the order in which options may be shown, and which of them a reply picks."""
 
-import json
 import math
 import re
 from collections.abc import Sequence
@@ -9,6 +8,7 @@ from random import Random
 from typing import Any
 
 from benchmarks.errors import UserError
+from benchmarks.importing.records import parse_cell, whole
 from benchmarks.kinds.questions.schema import LETTERS
 from benchmarks.labels import conclusion
 
@@ -44,8 +44,9 @@ def read_choice(reply: str, choices: Sequence[str]) -> int | None:
     reply = reply.strip()
     if INDEX.get(reply, len(choices)) < len(choices):
         return INDEX[reply]
-    if reply in choices:
-        return choices.index(reply)
+    for text in (reply, whole(reply)):
+        if text in choices:
+            return choices.index(text)
     by_text = {_plain(choice): index for index, choice in reversed(list(enumerate(choices))) if _plain(choice)}
 
     def by_letter(found: re.Match[str] | None) -> int | None:
@@ -76,12 +77,13 @@ def _edge_lines(reply: str) -> tuple[str, str]:
 def read_probabilities(reply: Any, choices: Sequence[str]) -> list[float] | None:
     """A list in the options' order, or an object keyed by their texts or letters. Logarithms will do."""
     if isinstance(reply, str) and reply.lstrip().startswith(("[", "{")):
-        with suppress(ValueError, RecursionError):
-            reply = json.loads(reply)
+        with suppress(UserError, RecursionError):
+            reply = parse_cell(reply)
     numbers = list(reply.values()) if isinstance(reply, dict) else reply
     if not isinstance(numbers, list) or len(numbers) < 2 or not all(type(n) in (int, float) for n in numbers):
         return None
-    if max(numbers) <= 0 > min(numbers):
+    if -1e300 < max(numbers) <= 0 > min(numbers):
+        numbers = [max(number, -1e300) for number in numbers]  # JSON's integers can be too large for a float
         top = max(numbers)
         numbers = [math.exp(number - top) for number in numbers]
     if isinstance(reply, dict):
