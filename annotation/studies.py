@@ -3,6 +3,7 @@
 import secrets
 import time
 import tomllib
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -35,7 +36,7 @@ MOST_SLOTS = 20_000_000
 def create_from_file(path: Path) -> Study:
     with blaming(Document(path, str(path))):
         try:
-            fields = tomllib.loads(path.read_text("utf-8-sig"))
+            fields = tomllib.loads(unicodedata.normalize("NFC", path.read_text("utf-8-sig")))
         except tomllib.TOMLDecodeError as error:
             raise UserError(f"not valid TOML: {error}") from None
         dataset, protocol = check(fields)

@@ -19,9 +19,9 @@ from benchmarks.errors import UserError
 from benchmarks.importing.pipeline import import_rows
 from benchmarks.items import InContext
 from benchmarks.kinds.preference import KIND, pairs
-from benchmarks.kinds.preference.blinding import blinded
 from benchmarks.kinds.preference.criteria import CRITERIA
 from benchmarks.kinds.preference.drawing import VOTES_A_MODEL, Pair, draw
+from benchmarks.kinds.preference.pairs import blinded
 from benchmarks.llm.posing import Briefing
 from benchmarks.models import Answer, Dataset, Item
 from benchmarks.rows import AnswerRow, Status

@@ -8,7 +8,6 @@ from annotation.protocol import Line, Protocol
 from annotation.rater import Showing
 from annotation.text import stimulus
 from benchmarks.items import InContext
-from benchmarks.kinds.preference.blinding import masked
 from benchmarks.kinds.rubric import KIND
 from benchmarks.kinds.rubric.rubrics import ASKS
 from benchmarks.models import Answer, Dataset, Item
@@ -46,7 +45,7 @@ class RubricPage(Page):
     def show(self, item: InContext, showing: Showing, protocol: RubricProtocol) -> dict[str, Any]:
         ask = ASKS[item.ask]
         return self.describe(item, ()) | {
-            "text": stimulus(masked(item.content["text"], item.tags.get("source", ""))),
+            "text": stimulus(item.content["text"]),
             "ask": ask.question,
             "guidelines": stimulus(f"{ask.guidelines}\n\n{item.context.get('guidelines', '')}"),
             "buttons": label_buttons(KIND.labels(item), showing.last),

@@ -38,7 +38,8 @@ def derive(name: str, recipe: str, origin: str, settings: Mapping[str, Any], pro
     def rows() -> Iterator[Row]:
         made = False
         for row in chosen.rows(start):
-            made |= isinstance(row, ItemRow)
+            if isinstance(row, ItemRow):
+                made, row.place = True, origin or recipe
             yield row
         if not made:
             raise UserError(f"{origin} holds nothing that the recipe {recipe} can use.")

@@ -95,10 +95,11 @@ def as_text(value: Any) -> str:
 
 class Record(dict[str, Any]):
     def text(self, column: str) -> str:
-        value = self.get(column, "")
+        if (value := self.get(column)) is None:
+            return ""
         text = (value if type(value) is str else as_text(value)).strip().replace("\r\n", "\n")
         if ".0" in text and column in IDENTIFIERS:
-            return whole(text)
+            text = whole(text)
         return text if text.isascii() else unicodedata.normalize("NFC", text)  # or files would not join on their text
 
     def name(self, column: str) -> str:
@@ -145,7 +146,8 @@ class Record(dict[str, Any]):
 
     def texts(self, column: str) -> list[str]:
         """A list, or else the cell as a list of one."""
-        value = self.get(column)
+        if (value := self.get(column)) is None:
+            return []
         if not isinstance(value, list):
             text = self.text(column)
             value = parse_cell(text) if looks_like_list(text) else [text]

@@ -1,19 +1,9 @@
 """CPU for each stored answer: beside the peers, for each kind, and late in a long sitting."""
 
-from statistics import median
-
 from tests.perf import peers, workloads
 from tests.perf.crowd import Rater, cpu_per_answer
-from tests.perf.measuring import databases, installation, row, scratch
+from tests.perf.measuring import ROUNDS, databases, installation, interleaved, row, scratch
 from tests.support.postgres import Postgres
-
-ROUNDS = 3
-
-
-def interleaved(measures):
-    """Medians of rounds that take each in turn, so that a change in the machine's speed meets all alike."""
-    rounds = [[measure() for measure in measures] for _ in range(ROUNDS)]
-    return [median(figures) for figures in zip(*rounds, strict=True)]
 
 
 def ours(site, study, **options):

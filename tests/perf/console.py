@@ -1,22 +1,20 @@
 """A signed-in researcher who times pages."""
 
-import re
 import time
 
 import httpx
 
 
 def sign_in(site):
-    client, link = httpx.Client(base_url=site.url, timeout=600, follow_redirects=True), site.run("login").strip()
-    token = re.search('name="csrfmiddlewaretoken" value="(.*?)"', client.get(link).text)[1]
-    client.post(link, data={"csrfmiddlewaretoken": token}).raise_for_status()
+    client = httpx.Client(base_url=site.url, timeout=600, follow_redirects=True)
+    client.get(site.run("login").strip()).raise_for_status()
     return client
 
 
 def seconds_for(client, path):
     """Until the page is whole: one that is still working is asked for again, as the browser would."""
     start = time.perf_counter()
-    while "Working it out" in client.get(path).raise_for_status().text[:20_000]:
+    while "Working it out" in client.get(path).raise_for_status().text:
         pass
     return time.perf_counter() - start
 

@@ -8,6 +8,7 @@ import tempfile
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 import psutil
@@ -16,6 +17,7 @@ from tests.support.installation import Installation
 from tests.support.postgres import Postgres
 
 ROOT = Path(__file__).parents[2]
+ROUNDS = 3
 PEERS = {
     "arena": ["arena-rank==0.1.1"],
     "gguf": ["gguf", "huggingface_hub", "ml_dtypes", "safetensors"],
@@ -83,6 +85,12 @@ def timed(command, **options):
 
 def timed_command(site, *arguments):
     return timed([*site.command, *arguments], env=site.env)
+
+
+def interleaved(measures):
+    """Medians of rounds that take each in turn, so that a change in the machine's speed meets all alike."""
+    rounds = [[measure() for measure in measures] for _ in range(ROUNDS)]
+    return [median(figures) for figures in zip(*rounds, strict=True)]
 
 
 def family(*pids):

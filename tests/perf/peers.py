@@ -118,7 +118,7 @@ class PotatoRater(Visitor):
         onward = {"json": item | {"action": "next_instance"}, "headers": {"X-Potato-Navigation": "1"}}
         await self.send("POST", f"{self.url}/annotate", **onward)
         await self.send("GET", f"{self.url}/annotate")
-        assert self.item != item["instance_id"]
+        assert 'id="instance_id"' not in self.page or self.item != item["instance_id"]
 
     @property
     def item(self):

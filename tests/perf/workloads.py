@@ -29,6 +29,11 @@ def claims(folder, count):
     return write_lines(folder / "claims.jsonl", rows)
 
 
+def bare_claims(folder, count):
+    """An id and a text, as Potato's items are."""
+    return write_lines(folder / "claims.jsonl", ({"id": f"c{n}", "claim": sentence(34)} for n in range(count)))
+
+
 def responses_with_claims(folder, count):
     rows = (
         {"id": f"c{n}-{k}", "claim": sentence(), "response": text, "sentence": line[2:], "question": "Why?"}

@@ -14,6 +14,7 @@ from benchmarks.labels import spellings
 from benchmarks.rows import AnswerRow, Credit, ItemRow, Remark, Row, Status, Who
 
 CLAIM_COLUMNS = {"id", "claim", "question", "response", "sentence", "evidence", "extractor", "model", "status"}
+BARE_COLUMNS = CLAIM_COLUMNS - {"model"}  # with no response to credit it with, the model is a tag
 OUTCOMES = spellings(
     claims="ok",
     nothing_verifiable="no_verifiable_claims no_claims none",
@@ -26,7 +27,8 @@ class Sentences:
     """Finds the sentence that a row spells out, and yields the items for it the first time."""
 
     def __init__(self) -> None:
-        self.seen: set[object] = set()
+        self.seen: set[str] = set()
+        self.credited: set[tuple[str, str]] = set()
 
     def of(self, record: Record) -> tuple[ItemRow, list[Row]]:
         question, text = record.text("question"), record.text("sentence")
@@ -35,9 +37,11 @@ class Sentences:
         new: list[Row] = [item for item in (response, sentence) if item.key not in self.seen]
         if new and not record.text("response"):
             new.append(Remark("sentences or claims given without their response, each stored as one of its own"))
+        if len(self.seen) > 200_000:  # an item that is yielded again is merely passed over
+            self.seen.clear()
         self.seen |= {response.key, sentence.key}
-        if (model := record.text("model")) and "claim" in record and (model, response.key) not in self.seen:
-            self.seen.add((model, response.key))
+        if (model := record.text("model")) and "claim" in record and (model, response.key) not in self.credited:
+            self.credited.add((model, response.key))
             prompt = prompt_item(question)
             new += [prompt, AnswerRow(prompt.key, response.content["text"], model)]
         return sentence, new
@@ -77,11 +81,8 @@ def read_claims(table: Table) -> Iterator[Row]:
                 continue
             if extractor:
                 extracted[sentence.key, extractor].append(record.text("claim"))
-        more = {
-            "evidence": record.texts("evidence"),
-            "tags": record.tags(CLAIM_COLUMNS - (set() if sentence else {"model"})),
-        }
-        yield claim_item(record.name("claim"), sentence, record.name("id"), **more)
+        tags = record.tags(CLAIM_COLUMNS if sentence else BARE_COLUMNS)
+        yield claim_item(record.name("claim"), sentence, record.name("id"), record.texts("evidence"), tags)
     table.document.spot = ""
     yield from (_extraction(key, extractor, claims, "") for (key, extractor), claims in extracted.items())
 

@@ -1,11 +1,13 @@
 """Responses, sentences and claims, and what can be written about them."""
 
 import re
-from collections.abc import Iterator
-from typing import Any, Literal
+from collections.abc import Iterator, Sequence
+from typing import Literal
 
 from msgspec import Struct
 
+from benchmarks import limits
+from benchmarks.errors import UserError
 from benchmarks.rows import ItemRow, Role, digest
 
 Outcome = Literal["claims", "nothing_verifiable", "ambiguous"]
@@ -72,6 +74,8 @@ def split(response: ItemRow) -> Iterator[ItemRow]:
     from sentencex import segment
 
     whole, position = response.content["text"], 0
+    if len(whole) > limits.SPLIT_CHARACTERS:
+        raise UserError(f"a response that is split into sentences may hold {limits.SPLIT_CHARACTERS:,} characters")
     for line in whole.splitlines():
         start = None
         for piece in filter(None, map(str.strip, segment("en", line))):
@@ -88,10 +92,12 @@ def claim_identity(sentence_key: str, text: str) -> str:
     return f"c-{digest(sentence_key, ' '.join(text.split()))}"
 
 
-def claim_item(text: str, sentence: ItemRow | None, key: str = "", **more: Any) -> ItemRow:
+def claim_item(
+    text: str, sentence: ItemRow | None, key: str = "", evidence: Sequence[str] = (), tags: dict[str, str] | None = None
+) -> ItemRow:
     """Two extractors' claims are one item if they have the same words and come from the same sentence."""
-    content = {"type": "claim", "text": text} | ({"evidence": more["evidence"]} if more.get("evidence") else {})
-    item = ItemRow(key, content, tags=more.get("tags", {}), role=Role.SUBJECT)
+    content = {"type": "claim", "text": text, "evidence": evidence} if evidence else {"type": "claim", "text": text}
+    item = ItemRow(key, content, tags=tags or {}, role=Role.SUBJECT)
     if sentence:
         item.content = sentence.content | content
         item.parent = sentence.parent

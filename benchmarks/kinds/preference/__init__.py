@@ -6,12 +6,12 @@ from typing import Any
 
 import msgspec
 
+from benchmarks.blinding import masked
 from benchmarks.errors import UserError
 from benchmarks.importing.documents import Document
 from benchmarks.importing.records import as_text
 from benchmarks.kind import Kind
 from benchmarks.kinds.preference import pairs, readers
-from benchmarks.kinds.preference.blinding import masked
 from benchmarks.kinds.preference.criteria import CRITERIA
 from benchmarks.labels import grade_label
 from benchmarks.models import Item

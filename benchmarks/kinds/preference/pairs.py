@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from msgspec.json import decode
 
+from benchmarks.blinding import masked
 from benchmarks.db import PUBLISHED, marks, query, stream
 from benchmarks.labels import spellings
 from benchmarks.models import Source
@@ -71,3 +72,12 @@ def turns(response: Any) -> list[tuple[str, str]]:
         if isinstance(response, list)
         else [("assistant", response)]
     )
+
+
+def blinded(item: Any) -> list[list[tuple[bool, str]]]:
+    """A pair's two responses, as turns that say whether they are the user's. Both lose both names."""
+    first, second, *_ = [*parts(item.key)[1:], "", ""]
+    return [
+        [(role == "user", masked(masked(text, first), second)) for role, text in turns(response or "")]
+        for response in responses_of(item)
+    ]

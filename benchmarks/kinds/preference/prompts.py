@@ -5,9 +5,9 @@ from benchmarks.errors import UserError
 from benchmarks.importing.pipeline import import_rows
 from benchmarks.items import InContext
 from benchmarks.kinds.preference import KIND, pairs
-from benchmarks.kinds.preference.blinding import blinded
 from benchmarks.kinds.preference.criteria import CRITERIA
 from benchmarks.kinds.preference.drawing import VOTES_A_MODEL, draw
+from benchmarks.kinds.preference.pairs import blinded
 from benchmarks.labels import read_label
 from benchmarks.llm.posing import Briefing, Posing, Prompt, sections
 from benchmarks.llm.settings import Answering

@@ -37,7 +37,8 @@ def is_number(text: str) -> bool:
 
 def normalised(text: str, punctuation: dict[int, Any] = TO_SPACES) -> str:
     """An answer that is all articles and punctuation stays as it is, or every such reply would match it."""
-    return " ".join(re.sub(r"\b(?:a|an|the)\b", " ", text.lower().translate(punctuation)).split()) or text.lower()
+    words = text.lower().translate(punctuation)
+    return " ".join(re.sub(r"\b(?:a|an|the)\b", " ", words).split() or words.split()) or text.lower()
 
 
 def grade(item: ItemRow, reply: Any) -> Graded:

@@ -6,6 +6,7 @@ from msgspec import Meta
 from msgspec.json import decode
 
 from benchmarks import items
+from benchmarks.blinding import masked
 from benchmarks.db import PUBLISHED, chunked, marks, query
 from benchmarks.kinds.rubric.rubrics import RUBRICS
 from benchmarks.llm.endpoint import without_thinking
@@ -54,7 +55,7 @@ class Grading(Recipe):
                     shown.add(item_id)
                     yield self._subject(origin, item)
                 key = "@".join(filter(None, [item.key, source, rater, trial and str(trial)]))
-                content = {"text": text} | ({"top": self.top} if self.rubric == "essay" else {})
+                content = {"text": masked(text, source)} | ({"top": self.top} if self.rubric == "essay" else {})
                 for ask in RUBRICS[self.rubric]:
                     yield ItemRow(key, content, ask=ask, tags={"source": source}, parent=item.key, bundle=key)
 

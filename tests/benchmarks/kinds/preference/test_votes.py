@@ -1,8 +1,8 @@
 import pytest
 from pytest import approx
 
+from benchmarks.blinding import masked
 from benchmarks.errors import UserError
-from benchmarks.kinds.preference.blinding import masked
 from benchmarks.models import Answer, Dataset, Item
 from tests.support.datasets import estimates, load, one, open_study, write_lines, write_table
 

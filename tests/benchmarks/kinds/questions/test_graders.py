@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.errors import UserError
-from benchmarks.kinds.questions.graders import grade
+from benchmarks.kinds.questions.graders import grade, normalised
 from benchmarks.kinds.questions.options import shuffled
 from benchmarks.kinds.questions.schema import question
 
@@ -65,6 +65,10 @@ def test_grading_a_stored_value_again_changes_nothing(reply, rule):
     item = CITIES if rule == "choice" else question("Q", rule, ["12"])
     first = grade(item, reply)
     assert first.value is None or grade(item, first.value)[:2] == first[:2]
+
+
+def test_an_answer_that_is_only_an_article_still_loses_its_punctuation():
+    assert normalised("(A)") == normalised("a") != normalised("the") != normalised("?")
 
 
 def test_options_are_shuffled_only_where_that_is_safe():

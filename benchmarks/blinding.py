@@ -2,9 +2,6 @@
 
 import re
 from functools import lru_cache
-from typing import Any
-
-from benchmarks.kinds.preference import pairs
 
 FAMILIES = "ChatGPT|GPT|Claude|Gemini|Bard|Gemma|Llama|Mistral|Mixtral|Qwen|DeepSeek|Grok|Vicuna|Alpaca|Koala|SmolLM"
 MAKERS = (
@@ -36,12 +33,3 @@ def masked(response: str, model: str) -> str:
     introduced, whole = _names(model)
     response = whole.sub(OWN_NAME, response) if whole else response
     return INTRODUCTION.sub(lambda found: introduced.sub(OWN_NAME, found[0]), response)
-
-
-def blinded(item: Any) -> list[list[tuple[bool, str]]]:
-    """A pair's two responses, as turns that say whether they are the user's. Both lose both names."""
-    first, second, *_ = [*pairs.parts(item.key)[1:], "", ""]
-    return [
-        [(role == "user", masked(masked(text, first), second)) for role, text in pairs.turns(response or "")]
-        for response in pairs.responses_of(item)
-    ]
