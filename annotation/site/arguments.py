@@ -106,4 +106,10 @@ def make_parser() -> ArgumentParser:
         "publish", "results:publish", "write tables, plots, data, protocols and methods as one ZIP", "dataset"
     )
     publish.add_argument("--output", type=Path, required=True, metavar="FILE.zip")
+
+    backup = command("backup", "backups:backup", "copy the whole database to one file, even while a study runs")
+    backup.add_argument("file", type=Path, metavar="FILE")
+
+    restore = command("restore", "backups:restore", "fill an empty installation from a backup")
+    restore.add_argument("file", type=Path, metavar="FILE")
     return parser
