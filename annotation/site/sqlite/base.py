@@ -22,7 +22,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         return super().get_new_connection(conn_params)
 
     def _queue_lone_write(self, execute: Callable[..., Any], sql: str, *args: Any) -> Any:
-        if self.connection.in_transaction or sql.startswith(("SELECT", "PRAGMA")):
+        if self.connection.in_transaction or sql.lstrip().startswith(("SELECT", "PRAGMA")):
             return execute(sql, *args)
         locks.lock(self._lock_file, locks.LOCK_EX)
         try:
