@@ -77,7 +77,8 @@ class Item(Imported):
         constraints = [models.UniqueConstraint(fields=["dataset", "key", "ask"], name="item_name")]
         indexes = [
             models.Index(fields=["dataset", "parent"], name="item_children", condition=models.Q(parent__gt="")),
-            models.Index(fields=["dataset", "identity"], name="item_identity", condition=models.Q(identity__gt="")),
+            # Not `> ''`: SQLite would scan that range in place of looking up a long list of values.
+            models.Index(fields=["dataset", "identity"], name="item_identity", condition=~models.Q(identity="")),
         ]
 
 

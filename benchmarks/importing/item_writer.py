@@ -27,7 +27,9 @@ class ItemWriter:
 
     def twins(self, identities: Iterable[str]) -> dict[str, str]:
         """The key of the first item with each identity."""
-        return dict(self.lookup("item", "identity, key", "identity", identities, "AND identity > '' ORDER BY id DESC"))
+        return dict(
+            self.lookup("item", "identity, key", "identity", identities, "AND NOT (identity = '') ORDER BY id DESC")
+        )
 
     def add(self, rows: Sequence[ItemRow]) -> None:
         found = self.lookup("item", "key, ask, id, digest, batch", "key", (row.key for row in rows))

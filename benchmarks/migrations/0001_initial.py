@@ -157,7 +157,9 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="item",
             index=models.Index(
-                condition=models.Q(("identity__gt", "")), fields=["dataset", "identity"], name="item_identity"
+                condition=models.Q(("identity", ""), _negated=True),
+                fields=["dataset", "identity"],
+                name="item_identity",
             ),
         ),
         migrations.AddConstraint(

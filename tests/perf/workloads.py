@@ -1,11 +1,12 @@
 """Generated datasets of each kind, and a form that answers one of their items. No two texts are alike."""
 
+import itertools
 import json
 import random
 
 from tests.support.datasets import write_lines
 
-chance = random.Random(11)
+chance, numbers = random.Random(11), itertools.count()
 WORDS = ["".join(chance.choices("etaoinshrdlucmfw", k=chance.randint(2, 9))) for _ in range(5000)]
 
 
@@ -25,29 +26,31 @@ def grid(side=12):
 
 def claims(folder, count):
     """As the peers get them: one claim, and the sentence that it is from."""
-    rows = ({"id": f"c{n}", "claim": sentence(), "sentence": sentence(20)} for n in range(count))
+    rows = ({"id": f"c{next(numbers)}", "claim": sentence(), "sentence": sentence(20)} for _ in range(count))
     return write_lines(folder / "claims.jsonl", rows)
 
 
 def bare_claims(folder, count):
     """An id and a text, as Potato's items are."""
-    return write_lines(folder / "claims.jsonl", ({"id": f"c{n}", "claim": sentence(34)} for n in range(count)))
+    return write_lines(
+        folder / "claims.jsonl", ({"id": f"c{next(numbers)}", "claim": sentence(34)} for _ in range(count))
+    )
 
 
 def responses_with_claims(folder, count):
     rows = (
-        {"id": f"c{n}-{k}", "claim": sentence(), "response": text, "sentence": line[2:], "question": "Why?"}
-        for n in range(count // 4)
+        {"id": f"c{next(numbers)}", "claim": sentence(), "response": text, "sentence": line[2:], "question": "Why?"}
+        for _ in range(count // 4)
         for text in [response()]
-        for k, line in enumerate(text.splitlines()[2:6])
+        for line in text.splitlines()[2:6]
     )
     return write_lines(folder / "claims.jsonl", rows)
 
 
 def questions(folder, count):
     rows = (
-        {"id": f"q{n}", "question": sentence(25), "choices": [sentence(5) for _ in "ABCD"], "answer": "B"}
-        for n in range(count)
+        {"id": f"q{next(numbers)}", "question": sentence(25), "choices": [sentence(5) for _ in "ABCD"], "answer": "B"}
+        for _ in range(count)
     )
     return write_lines(folder / "questions.jsonl", rows)
 

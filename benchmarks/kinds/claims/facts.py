@@ -18,7 +18,7 @@ class Facts:
     def __init__(self, data: ReportData, panels: dict[str, list[Panel]]) -> None:
         self.data, self.panels = data, panels
         self.names = {source.id: source.name for source in data.sources}
-        sql = f"SELECT id, identity FROM benchmarks_item WHERE dataset_id = %s AND identity > '' AND {PUBLISHED}"
+        sql = f"SELECT id, identity FROM benchmarks_item WHERE dataset_id = %s AND NOT (identity = '') AND {PUBLISHED}"
         identities = pd.Series(dict(query(sql, [data.dataset.id])), dtype=object)
         items = data.items[["key", "parent", "cluster", "group"]].astype({"key": object, "parent": object})
         self.items = items

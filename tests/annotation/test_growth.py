@@ -1,0 +1,37 @@
+"""Work is counted in steps of SQLite's virtual machine, which no other load on the machine changes."""
+
+import pytest
+from django.db import connection
+
+from tests.perf import workloads
+from tests.support.datasets import load, open_study
+from tests.support.raters import ScriptedRater
+
+
+def steps(work):
+    counted = []
+    connection.connection.set_progress_handler(lambda: counted.append(1), 10)
+    work()
+    connection.connection.set_progress_handler(None, 0)
+    return len(counted)
+
+
+@pytest.mark.parametrize("kind", ["claims", "claims in responses", "questions", "votes"])
+def test_adding_items_and_answering_cost_the_same_in_a_larger_dataset(db, tmp_path, kind):
+    write, settings, form = workloads.KINDS[kind]
+
+    def costs(name, count):
+        load(name, write(tmp_path, count))
+        adding = steps(lambda: load(name, write(tmp_path, 200)))
+        rater = ScriptedRater(open_study(name, name=name, checks=0, **settings).link).start()
+        return adding, steps(lambda: [rater.post(**form) for _ in range(8)])
+
+    small, large = costs("small", 200), costs("large", 8000)
+    assert large[0] < 1.1 * small[0] and large[1] < 1.2 * small[1]
+
+
+def test_a_raters_late_answers_cost_what_their_early_ones_did(db, tmp_path):
+    load("d", workloads.responses(tmp_path, 400))
+    rater = ScriptedRater(open_study("d", checks=0, votes=1500, items_per_rater=500).link, htmx=True).start()
+    hundreds = [steps(lambda: [rater.post(answer="left") for _ in range(100)]) for _ in range(4)]
+    assert rater.at_work and hundreds[-1] < hundreds[0]
