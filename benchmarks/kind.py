@@ -38,7 +38,7 @@ class Kind:
     repeats = False  # whether one respondent may answer one item several times
 
     def grade(self, item: ItemRow, reply: Any) -> Graded:
-        """Read and score a reply, a person's or a model's."""
+        """Read and score a reply, a person's or a model's. An export is graded again, so a value reads as itself."""
         raise NotImplementedError
 
     def answers_to(self, item: ItemRow) -> str:
@@ -75,7 +75,6 @@ class Kind:
 
     def check(self, item: ItemRow) -> None:
         """Refuse an item that no reader of this kind would have made."""
-        raise NotImplementedError
 
     def exhibit(self, item: ItemRow) -> Exhibit:
         return Exhibit(item.content.get("text", ""))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.kinds.arc import baselines
+from tests.support import grid_programs
 
 ARC = Path(__file__).parents[4] / "fixtures" / "arc"
 TASKS = ARC / "starter" / "tasks"
@@ -20,8 +20,8 @@ def load(path):
 def test_stored_answers_are_what_the_programs_compute():
     with (ARC / "starter" / "programs.csv").open(newline="", encoding="utf-8") as file:
         stored = list(csv.DictReader(file))
-    assert stored == [{column: str(value) for column, value in row.items()} for row in baselines.answer_rows(TASKS)]
-    assert len({(row["item"], row["test"], row["model"]) for row in stored}) == 48 * len(baselines.PROGRAMS)
+    assert stored == [{column: str(value) for column, value in row.items()} for row in grid_programs.answer_rows(TASKS)]
+    assert len({(row["item"], row["test"], row["model"]) for row in stored}) == 48 * len(grid_programs.PROGRAMS)
 
 
 def test_sixteen_concepts_have_three_test_inputs_each():
@@ -47,16 +47,16 @@ def test_no_check_is_solved_by_copying_the_input_or_by_a_blank_grid(path):
 @pytest.mark.parametrize(
     ("program", "before", "after", "grid", "expected"),
     [
-        (baselines.turn_and_recolour, [[1, 1, 2]], [[2], [3], [3]], [[1, 2, 2]], [[2], [2], [3]]),
-        (baselines.neighbourhood_rule, [[0, 1, 0, 0]], [[0, 1, 2, 0]], [[0, 0, 1, 0, 0]], [[0, 0, 1, 2, 0]]),
-        (baselines.search_steps, [[0, 0, 0], [1, 1, 2]], [[1, 1, 2]], [[0, 3], [0, 4], [0, 0]], [[3], [4]]),
+        (grid_programs.turn_and_recolour, [[1, 1, 2]], [[2], [3], [3]], [[1, 2, 2]], [[2], [2], [3]]),
+        (grid_programs.neighbourhood_rule, [[0, 1, 0, 0]], [[0, 1, 2, 0]], [[0, 0, 1, 0, 0]], [[0, 0, 1, 2, 0]]),
+        (grid_programs.search_steps, [[0, 0, 0], [1, 1, 2]], [[1, 1, 2]], [[0, 3], [0, 4], [0, 0]], [[3], [4]]),
     ],
 )
 def test_a_program_learns_a_rule_of_its_kind(program, before, after, grid, expected):
     assert expected in program([{"input": before, "output": after}], grid)
 
 
-@pytest.mark.parametrize("name", baselines.PROGRAMS)
+@pytest.mark.parametrize("name", grid_programs.PROGRAMS)
 def test_a_program_still_guesses_when_nothing_fits(name):
-    guesses = baselines.PROGRAMS[name]([{"input": [[0]], "output": [[1, 2], [3, 4]]}], [[0]])
+    guesses = grid_programs.PROGRAMS[name]([{"input": [[0]], "output": [[1, 2], [3, 4]]}], [[0]])
     assert guesses == [[[0]]]
