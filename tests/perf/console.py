@@ -1,5 +1,7 @@
 """A signed-in researcher who times pages."""
 
+import html
+import re
 import time
 
 import httpx
@@ -12,11 +14,14 @@ def sign_in(site):
 
 
 def seconds_for(client, path):
-    """Until the page is whole: one that is still working is asked for again, as the browser would."""
+    """Until the first reply, and until the page is whole. One that is still working is asked for again."""
     start = time.perf_counter()
-    while "Working it out" in client.get(path).raise_for_status().text:
-        pass
-    return time.perf_counter() - start
+    reply = client.get(path).raise_for_status()
+    first = time.perf_counter() - start
+    while again := re.search(r'hx-get="(.*?)" hx-trigger="load', reply.text):
+        time.sleep(0.5)
+        reply = client.get(path.partition("?")[0] + html.unescape(again[1])).raise_for_status()
+    return first, time.perf_counter() - start
 
 
 def pages(client, dataset, study_id, participant_id):
