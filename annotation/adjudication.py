@@ -1,37 +1,45 @@
 """Items on which a source's raters disagree, and the researcher's ruling on them."""
 
 import time
+from concurrent.futures import Future
 
 from django.db import transaction
 
+from annotation import reporting
+from annotation.site.offload import kept
 from benchmarks import items
-from benchmarks.db import PUBLISHED, marks, query
+from benchmarks.db import marks
 from benchmarks.errors import UserError
 from benchmarks.models import Answer, Dataset, Respondent, Source
 from benchmarks.rows import Who
 
-SQL = f"""
-    WITH votes AS (
-        SELECT item_id, source_id, count(*) AS n, max(count(*)) OVER (PARTITION BY item_id, source_id) AS most
-        FROM benchmarks_answer
-        WHERE source_id IN ({{sources}}) AND value IS NOT NULL AND score IS NULL AND NOT superseded AND {PUBLISHED}
-          AND COALESCE(respondent_id, 0) NOT IN (SELECT id FROM benchmarks_respondent WHERE NOT included)
-        GROUP BY item_id, source_id, value
+
+def disputed(people: tuple[int, ...]) -> dict[int, bool]:
+    """By item, whether any of these sources is tied on it."""
+    from benchmarks.reports.data import read_frame
+
+    where = (
+        f"source_id IN ({marks(people)}) AND value IS NOT NULL AND score IS NULL AND NOT superseded "
+        "AND COALESCE(respondent_id, 0) NOT IN (SELECT id FROM benchmarks_respondent WHERE NOT included)"
     )
-    SELECT item_id, sum(CASE WHEN n = most THEN 1 ELSE 0 END) > 1 FROM votes
-    GROUP BY item_id, source_id HAVING count(*) > 1
-"""
+    labels = read_frame("answer", {"item_id": int, "source_id": int, "value": str}, where, people)
+    votes = labels.groupby(list(labels), observed=True).size()
+    by_source = ["item_id", "source_id"]
+    leading = (votes == votes.groupby(by_source).transform("max")).groupby(by_source).agg(["size", "sum"])
+    return (leading["sum"][leading["size"] > 1] > 1).groupby("item_id").any().to_dict()
 
 
-def disagreements(dataset_id: int) -> list[tuple[int, str]]:
+def pending(dataset: Dataset, as_of: str = "") -> tuple["Future[dict[int, bool]]", str]:
+    """Kept while the raters' answers stay the same, so that a ruling does not wait for it again."""
+    people = tuple(dataset.source_set.filter(who=Who.PEOPLE).values_list("id", flat=True)) or (0,)
+    return kept(disputed, (people,), lambda: reporting.state_of(dataset, people), as_of)
+
+
+def with_rulings(dataset: Dataset, ties: dict[int, bool]) -> list[tuple[int, str]]:
     """Item ids, each with `tie`, `majority` or `adjudicated`. Open ties come first."""
-    people = list(Source.objects.filter(dataset_id=dataset_id, who=Who.PEOPLE).values_list("id", flat=True)) or [0]
-    ruled = Answer.objects.filter(source__in=Source.objects.filter(dataset_id=dataset_id, who=Who.ADJUDICATOR))
+    ruled = Answer.objects.filter(source__in=dataset.source_set.filter(who=Who.ADJUDICATOR))
     done = set(ruled.values_list("item_id", flat=True))
-    states = {
-        item: "adjudicated" if item in done else "tie" if is_tie else "majority"
-        for item, is_tie in sorted(query(SQL.format(sources=marks(people)), people))
-    }
+    states = {item: "adjudicated" if item in done else "tie" if is_tie else "majority" for item, is_tie in ties.items()}
     return sorted(states.items(), key=lambda entry: ("tie", "majority", "adjudicated").index(entry[1]))
 
 

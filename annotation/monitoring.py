@@ -11,11 +11,12 @@ from annotation.rater import Ending, Stage, decode_progress
 from annotation.site.offload import kept
 from benchmarks.db import query
 
+# "+ 0": sorting is faster than following the item's index all over the table.
 COVERAGE = """
     SELECT count(*), sum(wanted), sum(filled), sum(held - filled), sum(CASE WHEN filled = wanted THEN 1 ELSE 0 END)
     FROM (
         SELECT count(*) AS wanted, sum(CASE WHEN filled THEN 1 ELSE 0 END) AS filled, count(participant_id) AS held
-        FROM annotation_slot WHERE study_id = %s GROUP BY item_id
+        FROM annotation_slot WHERE study_id = %s GROUP BY item_id + 0
     ) AS by_item
 """
 ENDINGS: dict[str, str] = {

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from statistics import median
 
 from annotation.rater import Progress
-from benchmarks.db import query
 from benchmarks.errors import counted
 
 FEWEST_ITEMS = 5
@@ -12,20 +11,19 @@ FEWEST_OTHER_RATERS = 3
 FEWEST_CHARACTERS = 20
 SHORTEST_RUN = 8
 
-# For each rater: on how many items at least two others all agreed, and on how many of those this rater differed.
-AGAINST_THE_REST = """
-    WITH own AS (
-        SELECT item_id, respondent_id, value FROM benchmarks_answer
-        WHERE source_id = %s AND attempt = 1 AND value IS NOT NULL AND NOT superseded
-    ), votes AS (
-        SELECT item_id, value, count(*) AS n, sum(count(*)) OVER (PARTITION BY item_id) AS raters,
-               count(*) OVER (PARTITION BY item_id) AS different
-        FROM own GROUP BY item_id, value
-    )
-    SELECT respondent_id, count(*), sum(CASE WHEN different = 2 THEN 1 ELSE 0 END)
-    FROM own JOIN votes USING (item_id, value) WHERE raters > 2 AND (different = 1 OR (different = 2 AND n = 1))
-    GROUP BY respondent_id
-"""
+
+def against_the_rest(source_id: int) -> dict[int, list[int]]:
+    """For each rater: on how many items at least two others all agreed, and on how many of those they differed."""
+    from benchmarks.reports.data import read_frame
+
+    where = "source_id = %s AND attempt = 1 AND value IS NOT NULL AND NOT superseded"
+    own = read_frame("answer", {"item_id": int, "respondent_id": int, "value": str}, where, [source_id])
+    alike = own.groupby(["item_id", "value"], observed=True).item_id.transform("size")
+    by_item = alike.groupby(own.item_id)
+    raters, most = by_item.transform("size"), by_item.transform("max")
+    differed = (alike == 1) & (most == raters - 1)
+    counts = differed[(raters > 2) & (differed | (alike == raters))].groupby(own.respondent_id).agg(["size", "sum"])
+    return dict(zip(counts.index, counts.to_numpy().tolist(), strict=True))
 
 
 def flags(source_id: int, progress: Mapping[int, Progress]) -> dict[int, list[str]]:
@@ -34,7 +32,7 @@ def flags(source_id: int, progress: Mapping[int, Progress]) -> dict[int, list[st
     comparable = len(busy) > FEWEST_OTHER_RATERS
     usual_pace = median(own.conduct.seconds / own.done for own in busy) if comparable else 0
     usual_run = median(own.conduct.longest_run for own in busy) if comparable else 0
-    dissent = {respondent: counts for respondent, *counts in query(AGAINST_THE_REST, [source_id])}
+    dissent = against_the_rest(source_id) if len(progress) > 2 and busy else {}
 
     def of(respondent: int, own: Progress) -> Iterator[str]:
         conduct, (unanimous, differed) = own.conduct, dissent.get(respondent, (0, 0))

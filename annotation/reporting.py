@@ -1,5 +1,6 @@
 """Reports for pages and the API: computed outside the web process, and kept until the data changes."""
 
+from collections.abc import Sequence
 from concurrent.futures import Future
 from pathlib import Path
 
@@ -25,19 +26,20 @@ def build(name: str, options: Options) -> Report:
     return build_report(name, options)
 
 
-def _state(dataset: Dataset) -> str:
+def state_of(dataset: Dataset, sources: Sequence[int] = ()) -> str:
+    """Changes whenever the answers of these sources do; by default, of all."""
     settle(dataset)
-    sources = list(Source.objects.filter(dataset=dataset).values_list("id", flat=True))
+    sources = sources or list(Source.objects.filter(dataset=dataset).values_list("id", flat=True))
     return f"{dataset.revision}-{Answer.with_pending.filter(source_id__in=sources).count()}"
 
 
 def report(dataset: Dataset, options: Options, as_of: str = "") -> tuple["Future[Report]", str]:
     """A report and the state of the data that it shows. Giving that back gets the same report while it is kept."""
-    return kept(build, (dataset.name, options), lambda: _state(dataset), as_of)
+    return kept(build, (dataset.name, options), lambda: state_of(dataset), as_of)
 
 
 def overview(as_of: str = "") -> tuple["Future[Report]", str]:
-    return kept(build_overview, ((),), lambda: digest([(d.name, _state(d)) for d in comparable()]), as_of)
+    return kept(build_overview, ((),), lambda: digest([(d.name, state_of(d)) for d in comparable()]), as_of)
 
 
 def export_to(name: str, file_format: str, path: Path) -> None:

@@ -10,6 +10,7 @@ from msgspec.json import decode
 
 from annotation.protocol import Protocol
 from benchmarks.db import PUBLISHED, marks, stream
+from benchmarks.items import throughout
 from benchmarks.models import Dataset
 
 
@@ -34,10 +35,11 @@ def in_rounds(dataset: Dataset, protocol: Protocol, already: Counter[int]) -> It
     """
     sql = (
         "SELECT id, family, bundle, tags FROM benchmarks_item "
-        f"WHERE dataset_id = %s AND role = 'scored' AND ask IN ({marks(protocol.asks)}) AND {PUBLISHED} ORDER BY id"
+        f"WHERE {throughout(dataset.id)} AND role = 'scored' AND ask IN ({marks(protocol.asks)}) "
+        f"AND {PUBLISHED} ORDER BY id"
     )
     grouped: dict[str | int, list[Wanted]] = defaultdict(list)
-    for rows in stream(sql, [dataset.id, *protocol.asks]):
+    for rows in stream(sql, protocol.asks):
         for item_id, family, bundle, tags in rows:
             if item_id in already if already else not protocol.only or has_tags(decode(tags), protocol):
                 grouped[bundle or item_id].append(Wanted(item_id, family_number(item_id, family)))

@@ -23,6 +23,14 @@ class InContext(ItemRow):
     context: dict[str, Any] = {}  # the parent's content
 
 
+def throughout(dataset_id: int) -> str:
+    """A condition for reading a whole dataset. Following the index of names would jump all over the table."""
+    first, last = (
+        f"(SELECT {end}(id + 0) FROM benchmarks_item WHERE dataset_id = {dataset_id:d})" for end in ("min", "max")
+    )
+    return f"id BETWEEN {first} AND {last} AND dataset_id + 0 = {dataset_id:d}"
+
+
 def _fields(row: Sequence[Any]) -> tuple[Any, ...]:
     return (row[0], decode(row[1]), decode(row[2]), row[3], decode(row[4]), *row[5:12])
 
@@ -43,9 +51,8 @@ def with_keys(dataset_id: int, keys: Sequence[str]) -> Iterator[ItemRow]:
 
 def every(dataset_id: int, where: str = PUBLISHED, params: Sequence[Any] = (), order: str = "id") -> Iterator[ItemRow]:
     """No cursor stays open, so the caller may write meanwhile."""
-    ids = query(
-        f"SELECT id FROM benchmarks_item WHERE dataset_id = %s AND {where} ORDER BY {order}", [dataset_id, *params]
-    )
+    within = f"dataset_id = {dataset_id:d}" if params else throughout(dataset_id)
+    ids = query(f"SELECT id FROM benchmarks_item WHERE {within} AND {where} ORDER BY {order}", params)
     for chunk in chunked(item_id for (item_id,) in ids):
         for row in query(f"{SELECT} WHERE id IN ({marks(chunk)}) ORDER BY {order}", chunk):
             yield ItemRow(*_fields(row))

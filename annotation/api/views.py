@@ -13,6 +13,7 @@ from rest_framework.response import Response
 
 from annotation import jobs, reporting, studies, uploads, work
 from annotation.api import serializers
+from annotation.api.paging import ItemPaging
 from annotation.models import Job, Study
 from annotation.site.offload import offload
 from annotation.views import reports
@@ -27,7 +28,7 @@ class Datasets(viewsets.ReadOnlyModelViewSet):
     lookup_field, lookup_value_regex = "name", "[^/]+"
 
     @extend_schema(responses=serializers.ItemSerializer(many=True))
-    @action(detail=True)
+    @action(detail=True, pagination_class=ItemPaging)
     def items(self, request: Request, name: str) -> Response:
         page = self.paginate_queryset(Item.objects.filter(dataset=self.get_object()).defer("solution"))
         return self.get_paginated_response(serializers.ItemSerializer(page, many=True).data)

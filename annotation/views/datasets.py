@@ -25,13 +25,15 @@ def home(request: HttpRequest) -> HttpResponse:
 
 def item_list(request: HttpRequest, name: str) -> HttpResponse:
     dataset = get_object_or_404(Dataset, name=name)
-    found = Item.objects.filter(dataset=dataset).order_by("key", "ask").defer("solution")
+    # Counted and paged by the index alone, which cannot tell an unfinished import's items from the rest.
+    found = Item.with_pending.filter(dataset=dataset).order_by("key", "ask").values_list("id", flat=True)
     if search := request.GET.get("q", "").replace("\0", "").strip():
         found = found.filter(key__icontains=search)
     page = Paginator(found, 50).get_page(request.GET.get("page"))
-    tallies = Answer.objects.filter(item__in=[item.id for item in page], superseded=False).values("item")
+    shown = Item.objects.filter(id__in=(ids := list(page))).order_by("key", "ask").defer("solution")
+    tallies = Answer.objects.filter(item__in=ids, superseded=False).values("item")
     by_item = {row["item"]: row["count"] for row in tallies.annotate(count=Count("id"))}
-    rows = [(item, by_item.get(item.id, 0)) for item in page]
+    rows = [(item, by_item.get(item.id, 0)) for item in shown]
     return render(request, "console/items.html", {"dataset": dataset, "page": page, "rows": rows, "search": search})
 
 

@@ -1,9 +1,13 @@
+from concurrent.futures import wait
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import urlencode
 
 from annotation import adjudication
+from annotation.site.offload import PATIENCE_SECONDS
 from benchmarks import items
 from benchmarks.models import Answer, Dataset, Item
 
@@ -16,7 +20,11 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
         adjudication.adjudicate(dataset, item_id, request.POST.get("label", ""), request.user.pk or 0)
         messages.success(request, "Adjudicated. The original ratings are kept.")
         return redirect(request.get_full_path())
-    found = adjudication.disagreements(dataset.id)
+    future, as_of = adjudication.pending(dataset, request.GET.get("as_of", ""))
+    if not wait([future], PATIENCE_SECONDS).done:
+        query = urlencode(request.GET.dict() | {"as_of": as_of})
+        return render(request, "console/disagreements.html", {"dataset": dataset, "query": query})
+    found = adjudication.with_rulings(dataset, future.result())
     shown = Paginator(found, 20).get_page(request.GET.get("page"))
     rows = []
     for item_id, state in shown:

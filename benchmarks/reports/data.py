@@ -10,6 +10,7 @@ from msgspec.json import decode
 
 from benchmarks.db import PUBLISHED, marks, stream
 from benchmarks.errors import UserError
+from benchmarks.items import throughout
 from benchmarks.models import Dataset, Respondent, Source
 from benchmarks.reports.estimates import ALL, Options
 from benchmarks.rows import Role, Who
@@ -67,8 +68,10 @@ class ReportData:
 
     def details(self, column: str, ask: str = "") -> dict[int, Any]:
         """The `content` or `solution` of the items with this ask. Loaded on request, as it can be large."""
-        sql = f"SELECT id, {column} FROM benchmarks_item WHERE dataset_id = %s AND ask = %s AND {PUBLISHED}"
-        return {item: decode(text) for rows in stream(sql, [self.dataset.id, ask]) for item, text in rows}
+        sql = (
+            f"SELECT id, {column} FROM benchmarks_item WHERE {throughout(self.dataset.id)} AND ask = %s AND {PUBLISHED}"
+        )
+        return {item: decode(text) for rows in stream(sql, [ask]) for item, text in rows}
 
 
 def load(dataset: Dataset, options: Options) -> ReportData:
@@ -77,9 +80,7 @@ def load(dataset: Dataset, options: Options) -> ReportData:
     # Answers first: whatever is published meanwhile, each of them then finds its item.
     answers = read_frame("answer", ANSWER_COLUMNS, f"source_id IN ({marks(ids)}) AND NOT superseded", ids)
     answers.columns = pd.Index(ANSWER_NAMES)
-    items = (
-        read_frame("item", ITEM_COLUMNS, "dataset_id = %s", [dataset.id]).set_index("id").rename_axis(None).sort_index()
-    )
+    items = read_frame("item", ITEM_COLUMNS, throughout(dataset.id), []).set_index("id").rename_axis(None).sort_index()
     items = items[items.role.isin([Role.SCORED, Role.SUBJECT])]
     items["cluster"] = cluster_numbers(items)
 

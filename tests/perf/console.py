@@ -25,7 +25,7 @@ def seconds_for(client, path):
 
 
 def pages(client, dataset, study_id, participant_id):
-    item = client.get(f"/api/datasets/{dataset}/items/").json()["results"][0]["id"]
+    item = re.search(r"/items/(\d+)/", client.get(f"/datasets/{dataset}/items/").text)[1]
     return {
         "home": "/",
         "items": f"/datasets/{dataset}/items/",
@@ -37,7 +37,7 @@ def pages(client, dataset, study_id, participant_id):
         "live study": f"/studies/{study_id}/",
         "edit study": f"/studies/{study_id}/edit/",
         "participant": f"/participants/{participant_id}/",
-        "pay": f"/studies/{study_id}/pay/?purpose=top_up&rate=12",
+        "pay": f"/studies/{study_id}/pay/?purpose=solved&rate=0.1",
         "disagreements": f"/datasets/{dataset}/disagreements/",
         "report": f"/datasets/{dataset}/",
         "overview": "/overview/",

@@ -7,6 +7,7 @@ import pandas as pd
 from msgspec.json import decode
 
 from benchmarks.db import PUBLISHED, query
+from benchmarks.items import throughout
 from benchmarks.kinds.claims.subjects import claim_identity, response_item
 from benchmarks.reports.consensus import Panel
 from benchmarks.reports.data import ReportData
@@ -18,8 +19,8 @@ class Facts:
     def __init__(self, data: ReportData, panels: dict[str, list[Panel]]) -> None:
         self.data, self.panels = data, panels
         self.names = {source.id: source.name for source in data.sources}
-        sql = f"SELECT id, identity FROM benchmarks_item WHERE dataset_id = %s AND NOT (identity = '') AND {PUBLISHED}"
-        identities = pd.Series(dict(query(sql, [data.dataset.id])), dtype=object)
+        where = f"{throughout(data.dataset.id)} AND identity <> '' AND {PUBLISHED}"
+        identities = pd.Series(dict(query(f"SELECT id, identity FROM benchmarks_item WHERE {where}")), dtype=object)
         items = data.items[["key", "parent", "cluster", "group"]].astype({"key": object, "parent": object})
         self.items = items
         # Those from a response: key, parent, cluster, group, identity.
