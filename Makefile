@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-harnesses test-model starter-outputs lint perf screenshots
+.PHONY: demo test test-postgresql test-harnesses test-model starter-outputs lint perf screenshots
 
 demo: .venv/runtime
 	$(BIN)/evenfield demo $(if $(PORT),--port $(PORT))
@@ -9,6 +9,9 @@ demo: .venv/runtime
 test: .venv/dev
 	@command -v chromium chromium-browser google-chrome >/dev/null || $(BIN)/playwright install --with-deps chromium
 	$(BIN)/pytest -n 2 $(ARGS)
+
+test-postgresql: .venv/dev
+	$(BIN)/python -m tests.support.postgres $(BIN)/pytest -n 2 -m "not sqlite" tests/annotation tests/benchmarks $(ARGS)
 
 test-harnesses: .venv/dev
 	$(BIN)/pytest tests/outside/test_harnesses.py

@@ -44,7 +44,7 @@ def test_paging_gives_every_item_once_and_no_solution(api, count):
     while url:
         page = api.get(url).json()
         url, found = page["next"], found + page["results"]
-    assert [item["key"] for item in found] == list(map(str, range(count))) and "solution" not in found[0]
+    assert [item["key"] for item in found] == sorted(map(str, range(count))) and "solution" not in found[0]
 
 
 def test_the_schema_is_valid_and_a_new_token_ends_the_old(api, researcher):

@@ -7,6 +7,8 @@ from tests.perf import workloads
 from tests.support.datasets import load, open_study
 from tests.support.raters import ScriptedRater
 
+pytestmark = pytest.mark.sqlite
+
 
 def steps(work):
     counted = []
