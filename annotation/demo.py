@@ -8,7 +8,7 @@ from annotation import studies
 from annotation.models import Study
 from benchmarks.importing.pipeline import Options, import_files
 
-CREDIT = "Evenfield's starter set. Its items are model-written."
+CREDIT = "Evenfield's starter set. Its items are model-written. SmolLM2 is by Hugging Face."
 
 
 def open_demo_studies() -> list[Study]:

@@ -94,6 +94,9 @@ def main():
         page = start(visit(site.study(name="c", dataset="starter-claims", practice=False, ask=["supported"])))
         key(page, "1")
         save(page, "claims")
+        question = site.study(name="q", dataset="starter-questions", practice=False, confidence=True, seed=2)
+        save(start(visit(question)), "question")
+        save(start(visit(site.study(name="v", dataset="starter-responses", practice=False, seed=1))), "votes")
         console_pictures(site, visit(sign_in), Path(scratch))
 
 

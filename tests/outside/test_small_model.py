@@ -8,7 +8,7 @@ import pytest
 from tests.outside.small_models import served
 from tests.support.datasets import FIXTURES, one
 
-NAME = os.environ.get("MODEL", "SmolLM2-360M-Instruct")
+NAME = os.environ.get("MODEL", "SmolLM2-135M-Instruct")
 
 
 @pytest.fixture(scope="module")
