@@ -3,6 +3,7 @@
 import gc
 import multiprocessing
 import os
+import signal
 import threading
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
@@ -37,6 +38,7 @@ def die_with_parent() -> None:
 
 def start_in_background() -> None:
     die_with_parent()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches every process; this one ends with its parent
     if hasattr(os, "nice"):
         os.nice(10)
     gc.set_threshold(100_000)

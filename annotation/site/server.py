@@ -32,5 +32,6 @@ def serve(host: str, port: int, greeting: Callable[[], str]) -> None:
         os.environ["EVENFIELD_ANY_HOST"] = "1"
     call_command("collectstatic", interactive=False, verbosity=0, ignore_patterns=UNUSED_STATIC_FILES)
     os.environ["EVENFIELD_LISTEN"] = json.dumps([host, port, settings.SERVER_THREADS, reachable, greeting()])
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")  # it tidies up after the report processes
     connections.close_all()
-    os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])  # again as `listener`, in a third of the memory
+    os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])  # `cli.main` now only listens, in less memory

@@ -1,10 +1,13 @@
 import gc
 import os
+import threading
 from collections.abc import Iterable
 from importlib import import_module
 from typing import Any
 
 from django.core.wsgi import get_wsgi_application
+from django.db.backends.signals import connection_created
+from django.dispatch import receiver
 from django.urls import get_resolver
 
 from annotation.site.offload import die_with_parent
@@ -15,6 +18,22 @@ get_resolver().check()  # loads every view now, and not during the first rater's
 die_with_parent()
 import_module("annotation.jobs").resume()
 gc.freeze()
+_thread = threading.local()
+
+
+class Closer:
+    def __init__(self, connection: Any) -> None:
+        self.connection = connection
+
+    def __del__(self) -> None:
+        self.connection.close()
+
+
+@receiver(connection_created)
+def close_with_thread(connection: Any, **_: Any) -> None:
+    """The server ends idle threads, whose connections would pile up until the next full garbage collection."""
+    if connection.vendor == "postgresql":
+        _thread.closer = Closer(connection.connection)
 
 
 def application(environ: Any, start_response: Any) -> Iterable[bytes]:
