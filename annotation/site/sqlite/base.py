@@ -21,12 +21,16 @@ class DatabaseWrapper(base.DatabaseWrapper):
         self._lock_file = Path(f"{self.settings_dict['NAME']}.write.lock").open("ab")  # noqa: SIM115
         return super().get_new_connection(conn_params)
 
-    def _queue_lone_write(self, execute: Callable[..., Any], sql: str, *args: Any) -> Any:
+    def _queue_lone_write(self, execute: Callable[..., Any], sql: str, params: Any, many: bool, context: Any) -> Any:
         if self.connection.in_transaction or sql.lstrip().startswith(("SELECT", "PRAGMA")):
-            return execute(sql, *args)
+            return execute(sql, params, many, context)
         locks.lock(self._lock_file, locks.LOCK_EX)
         try:
-            return execute(sql, *args)
+            result = execute(sql, params, many, context)
+            if " RETURNING " in sql:  # it commits only once its rows have been read
+                cursor, rows = context["cursor"], iter(result.fetchall())
+                cursor.fetchone, cursor.fetchall = lambda: next(rows, None), lambda: list(rows)
+            return result
         finally:
             self._release()  # keeps the lock if that statement was a BEGIN
 
