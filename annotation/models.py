@@ -104,7 +104,8 @@ class Assignment(models.Model):
     """One showing of an item. Its answers name it in `Answer.showing`."""
 
     participant = models.ForeignKey(Participant, models.CASCADE, db_index=False)
-    item = models.ForeignKey(Item, models.PROTECT, db_index=False)
+    # With a constraint and no index, undoing an import would read this whole table for each of its items.
+    item = models.ForeignKey(Item, models.PROTECT, db_index=False, db_constraint=False)
     family = models.BigIntegerField()
     version = models.IntegerField()
     option_order = models.JSONField()

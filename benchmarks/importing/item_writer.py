@@ -3,7 +3,7 @@ from collections.abc import Iterable, Sequence
 from django.db import transaction
 
 from benchmarks import items
-from benchmarks.db import insert_many, marks, query, to_json
+from benchmarks.db import chunked, insert_many, marks, query, to_json
 from benchmarks.errors import UserError
 from benchmarks.importing.summary import Summary
 from benchmarks.models import Item
@@ -37,7 +37,7 @@ class ItemWriter:
         merging = [row for row in rows if row.merge]
         twins = self.twins(row.identity for row in merging)
         aliases = self.aliases(row.key for row in merging)
-        new, new_aliases = [], []
+        new, new_aliases, changed = [], [], {}
         for row in rows:
             name, twin = (row.key, row.ask), twins.get(row.identity) if row.merge else None
             if aliases.get(row.key, twin) != twin:
@@ -64,17 +64,18 @@ class ItemWriter:
             elif batch == self.batch:
                 raise UserError(f"{row.place}: {row.key} comes twice in this import, with different content.")
             else:
-                self._check_unused(item_id, row)
-                self.replacements[item_id] = row
+                changed[item_id] = row
                 self.summary.remark("unanswered items replaced by their new content", row.key)
+        self._check_unused(changed)
+        self.replacements |= changed
         if new or new_aliases:
             with transaction.atomic():
                 insert_many("benchmarks_item", (*items.COLUMNS, "digest", "dataset_id", "batch"), new)
                 insert_many("benchmarks_alias", ("dataset_id", "batch", "name", "key"), new_aliases)
 
     def publish(self) -> None:
+        self._check_unused(self.replacements)
         for item_id, row in self.replacements.items():
-            self._check_unused(item_id, row)
             Item.objects.filter(id=item_id).update(
                 content=row.content,
                 solution=row.solution,
@@ -89,20 +90,21 @@ class ItemWriter:
             *(row.parent, row.cluster, row.family, row.bundle, row.identity, digest, self.dataset_id, self.batch),
         )
 
-    def _check_unused(self, item_id: int, row: ItemRow) -> None:
+    def _check_unused(self, changed: dict[int, ItemRow]) -> None:
+        used: set[int] = set()
+        for ids in chunked(changed, 10_000):  # together, because not every table that names an item has an index on it
+            for relation in Item._meta.related_objects:
+                rows = relation.related_model._base_manager.filter(item_id__in=ids)
+                rows = rows.exclude(batch=self.batch) if hasattr(rows.model, "batch") else rows
+                used.update(rows.values_list("item_id", flat=True))
         earlier = Item.with_pending.filter(dataset_id=self.dataset_id).exclude(batch=self.batch)
-        referring = (
-            relation.related_model._base_manager.filter(item_id=item_id) for relation in Item._meta.related_objects
-        )
-        if (
-            any(
-                rows.exclude(batch=self.batch).exists() if hasattr(rows.model, "batch") else rows.exists()
-                for rows in referring
-            )
-            or earlier.filter(key=row.key).exclude(id=item_id).exists()
-            or (row.role == "subject" and earlier.filter(parent=row.key, parent__gt="").exists())
-        ):
-            raise UserError(
-                f"{row.place}: {row.key} differs from the stored item of that name, which has answers or is in a "
-                "study. Nothing was changed. Import the new version under another dataset name."
-            )
+        for item_id, row in changed.items():
+            if (
+                item_id in used
+                or earlier.filter(key=row.key).exclude(id=item_id).exists()
+                or (row.role == "subject" and earlier.filter(parent=row.key, parent__gt="").exists())
+            ):
+                raise UserError(
+                    f"{row.place}: {row.key} differs from the stored item of that name, which has answers or is in a "
+                    "study. Nothing was changed. Import the new version under another dataset name."
+                )

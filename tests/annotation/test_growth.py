@@ -3,8 +3,10 @@
 import pytest
 from django.db import connection
 
+from annotation.models import Assignment
+from benchmarks.errors import UserError
 from tests.perf import workloads
-from tests.support.datasets import load, open_study
+from tests.support.datasets import load, open_study, write_table
 from tests.support.raters import ScriptedRater
 
 pytestmark = pytest.mark.sqlite
@@ -37,3 +39,27 @@ def test_a_raters_late_answers_cost_what_their_early_ones_did(db, tmp_path):
     rater = ScriptedRater(open_study("d", checks=0, votes=1500, items_per_rater=500).link, htmx=True).start()
     hundreds = [steps(lambda: [rater.post(answer="left") for _ in range(100)]) for _ in range(4)]
     assert rater.at_work and hundreds[-1] < hundreds[0]
+
+
+def test_undoing_an_import_and_replacing_items_read_the_assignments_once_at_most(puzzle_study, tmp_path):
+    ScriptedRater(puzzle_study().link).start()
+    stray = write_table(tmp_path / "a.csv", [{"item": "unknown", "answer": "x", "model": "m"}])
+
+    def questions(answer):
+        rows = [{"id": n, "question": f"Q{n}", "answer": answer} for n in range(200)]
+        return write_table(tmp_path / "q.csv", rows)
+
+    def fail(name):
+        with pytest.raises(UserError, match="lacks"):
+            load(name, questions("x"), stray)
+
+    def costs(name):
+        undoing = steps(lambda: fail(name))
+        load(name, questions("x"))
+        return undoing, steps(lambda: load(name, questions("y")))
+
+    few = costs("few")
+    shown = Assignment.objects.values().get() | {"id": None}
+    Assignment.objects.bulk_create(Assignment(**shown) for _ in range(1000))
+    many = costs("many")
+    assert many[0] < 1.1 * few[0] and many[1] < 1.5 * few[1]
