@@ -43,6 +43,8 @@ class ImportSerializer(serializers.Serializer):
     model = serializers.CharField(required=False)
     people = serializers.CharField(required=False)
     kind = serializers.CharField(required=False)
+    credit = serializers.CharField(required=False)
+    licence = serializers.CharField(required=False)
     attempts = serializers.IntegerField(required=False, min_value=1, max_value=limits.ATTEMPTS)
     skip_unknown = serializers.BooleanField(required=False)
     columns = serializers.DictField(child=serializers.CharField(), required=False, help_text="Our name to theirs.")

@@ -53,3 +53,10 @@ def test_the_schema_is_valid_and_a_new_token_ends_the_old(api, researcher):
     assert {"/api/imports/", "/api/studies/{id}/", "/api/datasets/{name}/report/"} <= schema["paths"].keys()
     researcher.post("/account/", {"action": "token"})
     assert api.get("/api/datasets/").status_code == 401
+
+
+def test_an_import_keeps_its_credit_and_licence(researcher):
+    about = {"credit": "Ada", "licence": "MIT"}
+    rows = [{"id": "1", "question": "Why?", "answer": "So"}]
+    researcher.post("/api/imports/", {"dataset": "q", "rows": rows} | about, "application/json")
+    assert about.items() <= researcher.get("/api/datasets/q/").json().items()
