@@ -3,7 +3,7 @@
 import time
 from concurrent.futures import Future
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 
 from annotation import reporting
 from annotation.site.offload import kept
@@ -47,7 +47,10 @@ def with_rulings(dataset: Dataset, ties: dict[int, bool]) -> list[tuple[int, str
 def adjudicate(dataset: Dataset, item_id: int, label: str, researcher_id: int) -> None:
     if label not in dataset.kind.labels(items.load(item_id)):
         raise UserError("That is not one of this item's labels.")
-    source, _ = Source.objects.get_or_create(dataset=dataset, who=Who.ADJUDICATOR, name="Adjudication")
-    respondent, _ = Respondent.objects.get_or_create(source=source, name=f"researcher-{researcher_id}")
+    try:
+        source, _ = Source.objects.get_or_create(dataset=dataset, who=Who.ADJUDICATOR, name="Adjudication")
+        respondent, _ = Respondent.objects.get_or_create(source=source, name=f"researcher-{researcher_id}")
+    except IntegrityError:
+        raise UserError("An unfinished import, or another source, holds the name Adjudication.") from None
     Answer.objects.filter(item_id=item_id, source=source).update(superseded=True)
     Answer.objects.create(item_id=item_id, source=source, respondent=respondent, value=label, created=time.time())

@@ -116,7 +116,7 @@ def reopen(rater: Rater, showing: Showing) -> None:
     execute(
         "UPDATE annotation_slot SET participant_id = NULL, filled = FALSE "
         "WHERE item_id = %s AND participant_id + 0 = %s",
-        [showing.item, rater.id],
+        [showing.item, rater.id],  # "+ 0" keeps the planner on the item's index
     )
 
 
@@ -125,7 +125,7 @@ def take_if_open(rater: Rater, item_id: int) -> None:
     execute(
         "UPDATE annotation_slot SET participant_id = %s, filled = TRUE WHERE id = (SELECT id FROM annotation_slot "
         f"WHERE item_id = %s AND study_id + 0 = %s AND participant_id IS NULL LIMIT 1 {_skip_locked()})",
-        [rater.id, item_id, rater.rules.study_id],  # "+ 0" keeps the planner on the item's index
+        [rater.id, item_id, rater.rules.study_id],
     )
 
 

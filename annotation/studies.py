@@ -19,6 +19,7 @@ from annotation.page import Page
 from annotation.pages import get_page
 from annotation.platforms import platform_of
 from annotation.protocol import Protocol
+from annotation.rater import Rater
 from benchmarks import schemas
 from benchmarks.db import chunked, exclusively, execute, insert_many, on_postgres
 from benchmarks.errors import UserError
@@ -120,15 +121,15 @@ def set_state(study: Study, state: str) -> None:
 
 
 def delete(study: Study) -> None:
-    with exclusively("study"):
-        if Answer.objects.filter(source=study.source).exists() or study.state == Study.State.OPEN:
+    with exclusively("study"), transaction.atomic():
+        Rater.locked("p.study_id = %s", [study.id])  # nobody at work answers between the check and the deletion
+        if Answer.with_pending.filter(source=study.source).exists() or study.state == Study.State.OPEN:
             raise UserError("Only a study that is not open and has no answers can be deleted.")
         _discard(study)
 
 
 def _discard(study: Study) -> None:
     with transaction.atomic():
-        execute("DELETE FROM annotation_slot WHERE study_id = %s", [study.id])
         study.delete()
         study.source.delete()
 

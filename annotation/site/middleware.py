@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from concurrent.futures import BrokenExecutor
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
@@ -13,6 +14,7 @@ POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
+DIED = "The process that was working on this ended, perhaps because it ran out of memory."
 
 
 def protect(view: View) -> View:
@@ -35,8 +37,10 @@ def protect(view: View) -> View:
 
 class ShowUserErrors(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if not isinstance(error, UserError):
+        if not isinstance(error, UserError | BrokenExecutor):
             return None
+        text, status = (str(error), 400) if isinstance(error, UserError) else (DIED, 503)
         if request.path.startswith("/api/"):
-            return JsonResponse({"detail": str(error)}, status=400)
-        return render(request, "console/error.html", {"error": error}, status=400)
+            return JsonResponse({"detail": text}, status=status)
+        is_poll = request.method == "GET" and "HX-Request" in request.headers  # htmx shows only a success
+        return render(request, "console/error.html", {"error": text}, status=200 if is_poll else status)

@@ -1,18 +1,21 @@
 import io
 import json
 import zipfile
+from concurrent.futures.process import BrokenProcessPool
 from datetime import UTC, datetime, timedelta
+from unittest.mock import Mock
 
 import pytest
 from django.test import Client
 
-from annotation import accounts
+from annotation import accounts, reporting
 from annotation.models import FailedSignIn, Job, Study
 from annotation.pages import get_page
 from annotation.protocol_form import ProtocolForm
 from benchmarks.errors import UserError
+from benchmarks.importing.pipeline import discard_pending
 from benchmarks.kinds import kind_names
-from benchmarks.models import Answer, Dataset
+from benchmarks.models import Answer, Dataset, PendingImport, Source
 from tests.support.datasets import FIXTURES, estimates, exported, load, open_study, read_table, solve, write_table
 from tests.support.raters import ScriptedRater, prolific_link
 
@@ -142,3 +145,33 @@ def test_the_download_renames_imported_people(researcher, tmp_path):
 def test_half_a_character_is_refused_in_a_protocol(puzzle_study, fields):
     with pytest.raises(UserError, match=next(iter(fields))):
         puzzle_study(**fields)
+
+
+def test_a_study_is_not_deleted_while_an_import_adds_answers_to_it(researcher, puzzle_study):
+    study = puzzle_study()
+    researcher.post(f"/studies/{study.id}/", {"state": "closed"})
+    pending = PendingImport.objects.create()
+    Answer.objects.create(item=study.dataset.item_set.first(), source=study.source, batch=pending.id)
+    assert researcher.post(f"/studies/{study.id}/", {"delete": ""}).status_code == 400
+    discard_pending()
+    assert researcher.post(f"/studies/{study.id}/", {"delete": ""}).status_code == 302
+    assert not Study.objects.exists()
+
+
+@pytest.mark.parametrize(("error", "said"), [(BrokenProcessPool(), "out of memory"), (UserError("No tag."), "No tag.")])
+def test_a_page_that_waits_for_a_report_says_why_it_failed(researcher, puzzle_study, monkeypatch, error, said):
+    puzzle_study()
+    monkeypatch.setattr(reporting, "build", Mock(side_effect=error))
+    polled = researcher.get("/datasets/d/", headers={"HX-Request": "true"})
+    assert polled.status_code == 200 and said in polled.text.partition('id="result"')[2]
+    assert said in researcher.get("/api/datasets/d/report/").json()["detail"]
+
+
+def test_a_ruling_waits_for_an_import_that_holds_rulings(researcher, tmp_path):
+    load("d", write_table(tmp_path / "c.csv", [{"id": "c", "claim": "C"}]))
+    dataset = open_study("d", checks=0).dataset
+    Source.objects.create(dataset=dataset, name="Adjudication", batch=PendingImport.objects.create().id)
+    ruling = {"item": dataset.item_set.get(ask="supported").id, "label": "refuted"}
+    assert "unfinished import" in researcher.post("/datasets/d/disagreements/", ruling).text
+    discard_pending()
+    assert researcher.post("/datasets/d/disagreements/", ruling).status_code == 302
