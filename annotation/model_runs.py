@@ -21,7 +21,7 @@ def forecast(dataset: str, task: str, fields: Mapping[str, Any]) -> str:
 
 
 def _briefing(dataset: str, name: str) -> Briefing:
-    studies = Study.objects.filter(dataset__name=dataset).exclude(state=Study.State.PREPARING).order_by("id")
+    studies = Study.ready().filter(dataset__name=dataset).order_by("id")
     study = (studies.filter(name=name) if name else studies).last()
     if name and not study:
         raise UserError(f"{dataset} has no study named {name!r}.")

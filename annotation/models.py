@@ -27,6 +27,10 @@ class Study(models.Model):
     state = models.TextField(choices=State, default=State.PREPARING)
     version = models.IntegerField(default=0)
 
+    @classmethod
+    def ready(cls) -> "models.QuerySet[Study]":
+        return cls.objects.exclude(state=cls.State.PREPARING)
+
     @cached_property
     def rules(self) -> "Rules":
         from annotation.rules import rules_for

@@ -30,7 +30,7 @@ and check that the items' licence allows it.
 
 def publish(dataset: Dataset, file: IO[bytes]) -> None:
     report = reporting.build(dataset.name, Options())
-    studies = Study.objects.filter(dataset=dataset).exclude(state=Study.State.PREPARING).order_by("id")
+    studies = Study.ready().filter(dataset=dataset).order_by("id")
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         with archive.open("data/items.jsonl", "w", force_zip64=True) as member:
             write_items(dataset, member)

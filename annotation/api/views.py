@@ -67,7 +67,7 @@ class Jobs(viewsets.ReadOnlyModelViewSet):
 
 
 class Studies(mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet):
-    queryset = Study.objects.exclude(state=Study.State.PREPARING).select_related("dataset")
+    queryset = Study.ready().select_related("dataset")
     serializer_class = serializers.StudySerializer
     http_method_names = ["get", "post", "patch", "head", "options"]
 

@@ -15,7 +15,7 @@ MOST_ANSWERS_SHOWN = 500
 
 def home(request: HttpRequest) -> HttpResponse:
     datasets = Dataset.objects.filter(hidden=False).annotate(sources=Count("source")).order_by("name")
-    studies = Study.objects.exclude(state=Study.State.PREPARING).select_related("dataset").order_by("-id")
+    studies = Study.ready().select_related("dataset").order_by("-id")
     return render(
         request,
         "console/home.html",

@@ -43,7 +43,7 @@ def study(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _arrive(request: HttpRequest, slug: str) -> HttpResponse:
-    found = Study.objects.filter(slug=slug).exclude(state=Study.State.PREPARING).first()
+    found = Study.ready().filter(slug=slug).first()
     if not found:
         return message(request, "No such study", "Please check that the link is complete.", 404)
     try:
@@ -105,7 +105,7 @@ def _try(request: HttpRequest, rater: Rater, form: QueryDict) -> HttpResponse | 
 @csrf_exempt
 def preview(request: HttpRequest, slug: str) -> HttpResponse:
     """The real steps, in a transaction that is always undone. The place in the study is kept in the session."""
-    found = get_object_or_404(Study.objects.exclude(state=Study.State.PREPARING), slug=slug)
+    found = get_object_or_404(Study.ready(), slug=slug)
     if not request.user.is_authenticated and not platform_of(found.rules.protocol).sends_previews:
         return redirect_to_login(request.path)
     key, form = f"preview-{slug}-{found.version}", request.POST

@@ -17,7 +17,7 @@ from benchmarks.models import Dataset
 
 
 def find(study_id: int) -> Study:
-    return get_object_or_404(Study.objects.exclude(state=Study.State.PREPARING).select_related("dataset"), id=study_id)
+    return get_object_or_404(Study.ready().select_related("dataset"), id=study_id)
 
 
 def new(request: HttpRequest, name: str) -> HttpResponse:
