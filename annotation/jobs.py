@@ -5,6 +5,7 @@ import multiprocessing
 import socket
 import threading
 import time
+from contextlib import AbstractContextManager
 from typing import Any
 
 from django.conf import settings
@@ -13,7 +14,7 @@ from django_tasks import task
 
 from annotation import work
 from annotation.models import Job
-from annotation.site.offload import run_worker
+from annotation.site.offload import DIED, run_worker
 from benchmarks.db import exclusively
 from benchmarks.errors import UserError
 from benchmarks.rows import digest
@@ -53,6 +54,15 @@ def _supervise() -> None:
         worker = multiprocessing.get_context("spawn").Process(target=run_worker, args=[QUEUE], daemon=True)
         worker.start()
         worker.join()
+    if worker.exitcode == -9:  # killed, as when memory runs out
+        for job_id in Job.objects.filter(queue=QUEUE, state="running").values_list("id", flat=True):
+            with _turn_at(job_id):  # one that another worker is running has ended by then
+                Job.objects.filter(id=job_id, state="running").update(state="failed", result=DIED)
+        connections.close_all()
+
+
+def _turn_at(job_id: int) -> AbstractContextManager[None]:
+    return exclusively(f"job-{job_id % 64}")
 
 
 @task()
@@ -66,7 +76,7 @@ def run(job_id: int) -> None:
             if not stored.filter(state="running").update(step=step, done=done, total=total):
                 raise UserError(STOPPED)
 
-    with exclusively(f"job-{job_id % 64}"):  # it may have been queued twice
+    with _turn_at(job_id):  # it may have been queued twice
         if (job := stored.get()).finished:
             return
         stored.update(state="running")

@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
+from annotation.site.offload import DIED
 from benchmarks import limits
 from benchmarks.errors import UserError
 
@@ -14,7 +15,6 @@ POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
-DIED = "The process that was working on this ended, perhaps because it ran out of memory."
 
 
 def protect(view: View) -> View:

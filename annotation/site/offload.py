@@ -18,6 +18,7 @@ T = TypeVar("T")
 IDLE_SECONDS = 600  # after which the processes end, and their memory is given back
 MOST_KEPT = 32
 PATIENCE_SECONDS = 2  # after which a page shows that it is working, and asks again
+DIED = "The process that was working on this ended, perhaps because it ran out of memory."
 
 _kept: dict[tuple, Future] = {}
 _lock = threading.RLock()
