@@ -10,6 +10,7 @@ from annotation import adjudication
 from annotation.site.offload import PATIENCE_SECONDS
 from benchmarks import items
 from benchmarks.models import Answer, Dataset, Item
+from benchmarks.rows import Who
 
 
 def page(request: HttpRequest, name: str) -> HttpResponse:
@@ -30,6 +31,7 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
     for item_id, state in shown:
         item = items.load(item_id)
         answers = Answer.objects.filter(item_id=item_id, superseded=False).exclude(respondent__included=False)
+        answers = answers.exclude(source__who=Who.MODEL)  # a judge must not sway the label that it is scored against
         rows.append(
             (item, state, dataset.kind.labels(item), answers.select_related("source", "respondent").order_by("id")[:30])
         )
