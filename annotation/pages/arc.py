@@ -17,6 +17,7 @@ from benchmarks.models import Answer
 from benchmarks.rows import Role, Status
 
 MOST_ACTIONS = 5000
+DIGITS = bytes.maketrans(bytes(range(10)), b"0123456789")
 Word = Annotated[str, msgspec.Meta(pattern=r"^[\w ,|-]{0,4000}$")]
 # Milliseconds on the item, the action, and what changed: see docs/grids.md.
 decode_actions = msgspec.json.Decoder(
@@ -40,7 +41,7 @@ class ArcProtocol(Protocol, frozen=True, kw_only=True):
 
 
 def packed(grid: Grid) -> str:
-    return "|".join("".join(map(str, row)) for row in grid)
+    return b"|".join(map(bytes, grid)).translate(DIGITS).decode()
 
 
 class ArcPage(Page):

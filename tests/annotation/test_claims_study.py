@@ -4,7 +4,7 @@ import pytest
 
 from annotation.models import Assignment
 from benchmarks.models import Answer, Item
-from tests.support.datasets import FIXTURES, estimates, load, one, open_study
+from tests.support.datasets import FIXTURES, estimates, load, one, open_study, write_table
 from tests.support.raters import ScriptedRater
 
 
@@ -59,3 +59,15 @@ def test_the_response_page_sets_extractors_side_by_side(researcher):
     assert "<th>Model-written examples</th><th>Program: whole sentence</th>" in page
     assert "entailed: <b>no</b> (pilot)" in page and "nothing verifiable" in page
     assert all(researcher.get(f"/items/{item.id}/").status_code == 200 for item in Item.objects.all())
+
+
+def test_whoever_rules_on_a_disagreement_sees_no_judge(researcher, tmp_path):
+    labels = [
+        {"item": "c", "ask": "supported", "answer": answer, "people": "crowd", "rater": answer}
+        for answer in ("supported", "refuted")
+    ]
+    judged = {"item": "c", "ask": "supported", "answer": "refuted", "model": "the-judge"}
+    claims = write_table(tmp_path / "c.csv", [{"id": "c", "claim": "C"}])
+    load("d", claims, write_table(tmp_path / "a.csv", [*labels, judged]))
+    page = researcher.get("/datasets/d/disagreements/").text
+    assert "1 open tie" in page and "crowd" in page and "the-judge" not in page

@@ -72,7 +72,7 @@ class Run(NamedTuple):
 def timed(command, **options):
     """Memory is sampled: the system's own figure for a child starts from its parent's."""
     start, peak = time.perf_counter(), 0
-    with tempfile.TemporaryFile("w+") as output:
+    with tempfile.TemporaryFile("w+", errors="replace") as output:
         process = psutil.Popen(list(map(str, command)), stdout=output, stderr=subprocess.DEVNULL, **options)
         while process.poll() is None:
             with suppress(psutil.Error):
