@@ -3,7 +3,7 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from tests.support.browsing import assert_accessible, next_step, press, start
+from tests.support.browsing import assert_accessible, press, start
 from tests.support.datasets import solve, write_puzzles
 from tests.support.raters import ScriptedRater, prolific_link
 
@@ -45,8 +45,8 @@ def test_from_an_upload_to_the_pay_list_and_the_download(site, visit, tmp_path):
     careless.keyboard.press("Control+v")
     press(careless, "Submit")
     for _ in range(2):
-        with next_step(careless):
-            careless.get_by_role("button", name="Give up").dblclick(delay=50)
+        careless.get_by_role("button", name="Give up").click()
+        press(careless, "Give up for good?")
     assert_accessible(careless)
     press(careless, "Finish")
     assert careless.get_attribute("#redirect", "href").endswith(careless.inner_text("#code"))
