@@ -1,7 +1,9 @@
 """A dataset's items and answers as data frames."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -118,13 +120,13 @@ def read_frame(table: str, columns: dict[str, type], where: str, params: Sequenc
     parts: dict[str, list[Any]] = {
         name: [np.empty(0, int if dtype is str else dtype)] for name, dtype in columns.items()
     }
-    codes: dict[str, dict[str | None, int]] = {name: {None: -1} for name, dtype in columns.items() if dtype is str}
+    codes = {name: defaultdict(count().__next__, {None: -1}) for name, dtype in columns.items() if dtype is str}
     for rows in stream(f"SELECT {','.join(columns)} FROM benchmarks_{table} WHERE {where} AND {PUBLISHED}", params):
         for (name, dtype), values in zip(columns.items(), zip(*rows, strict=True), strict=True):
-            if (known := codes.get(name)) is not None:
-                parts[name].append(np.array([known.setdefault(value, len(known) - 1) for value in values]))
-            else:
-                parts[name].append(np.array(values, dtype))
+            is_constant = values[0] == values[-1] and values.count(values[0]) == len(values)  # as most columns are
+            values = values[:1] if is_constant else values
+            array = np.fromiter(map(codes[name].__getitem__, values), int) if dtype is str else np.array(values, dtype)
+            parts[name].append(np.broadcast_to(array, len(rows)))
     frame: dict[str, Any] = {name: np.concatenate(arrays) for name, arrays in parts.items()}
     for name, known in codes.items():
         frame[name] = pd.Categorical.from_codes(frame[name], pd.Index(list(known)[1:], dtype=object))
