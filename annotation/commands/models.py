@@ -3,7 +3,11 @@ from argparse import Namespace
 
 from annotation import model_runs
 from annotation.commands.terminal import progress_bar, say
+from benchmarks.errors import UserError
+from benchmarks.llm.running import Unfinished
 from benchmarks.llm.settings import TASKS
+
+GO_ON = "Finished answers are kept. Start the same run again to go on."
 
 
 def run(arguments: Namespace) -> None:
@@ -11,7 +15,14 @@ def run(arguments: Namespace) -> None:
     fields = {name: value for name, value in vars(arguments).items() if name in names and value is not None}
     prepared = model_runs.prepare(arguments.dataset, arguments.task, fields)
     print(prepared.forecast(), file=sys.stdout if arguments.dry_run else sys.stderr, flush=True)
-    if not arguments.dry_run:
+    if arguments.dry_run:
+        return
+    try:
         with progress_bar() as progress:
             lines = prepared.carry_out(progress)
-        say(lines)
+    except KeyboardInterrupt:
+        print(f"Stopped. {GO_ON}", file=sys.stderr)
+        raise
+    except Unfinished as error:
+        raise UserError(f"{error}\n{GO_ON}") from None
+    say(lines)

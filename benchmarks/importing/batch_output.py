@@ -3,32 +3,41 @@
 from collections.abc import Iterator
 from typing import Any
 
+from benchmarks.errors import UserError
 from benchmarks.importing.documents import Table, reads_table
 from benchmarks.importing.records import Record
-from benchmarks.rows import AnswerRow, Status
+from benchmarks.llm.completions import read_completion
+from benchmarks.llm.failures import TITLES, Failure
+from benchmarks.rows import AnswerRow, Remark, Status
 
 
-def text_and_status(choice: dict[str, Any]) -> tuple[str, str]:
-    """Of one choice of a chat completion."""
-    message = choice["message"]
-    if message.get("refusal") or choice.get("finish_reason") == "content_filter":
-        return message.get("refusal") or message.get("content") or "", Status.REFUSED
-    return message.get("content") or "", Status.CUT_OFF if choice.get("finish_reason") == "length" else ""
+def _response(record: Record) -> tuple[int, Any]:
+    """The status and body that a call would have got."""
+    response = record["response"] or {}
+    status = response.get("status_code") or 200
+    if record.get("error") or not response.get("body"):
+        return status, {"error": record.get("error") or "The batch holds no response"}
+    return status, response["body"]
 
 
-def _body(record: Record) -> dict[str, Any]:
-    return (record["response"] or {}).get("body") or {}
+def _model(record: Record) -> str:
+    body = _response(record)[1]
+    return body.get("model", "") if isinstance(body, dict) else ""
 
 
 @reads_table("custom_id", "response")
-def read_batch_output(table: Table) -> Iterator[AnswerRow]:
-    model = next((name for record in table if (name := _body(record).get("model"))), "")  # a failure names none
+def read_batch_output(table: Table) -> Iterator[AnswerRow | Remark]:
+    usual_model = next(filter(None, map(_model, table)), "")  # a failure names none
     for record in table:
-        key, body = record.name("custom_id"), _body(record)
-        if record.get("error") or body.get("error") or not body:
-            yield AnswerRow(key, None, status=Status.FAILED, likely_source=model)
-            continue
-        for index, choice in enumerate(body["choices"]):
-            text, status = text_and_status(choice)
-            sample = str(index + 1) * bool(index)
-            yield AnswerRow(key, text, respondent=sample, status=status, likely_source=body.get("model", model))
+        key, model = record.name("custom_id"), _model(record) or usual_model
+        status, body = _response(record)
+        if _model(record) and "choices" not in body and not body.get("error"):
+            raise UserError("this is not the output of a batch of chat completions")
+        for index, choice in enumerate(read_completion(status, body)):
+            row = AnswerRow(key, None, respondent=str(index + 1) if index else "", likely_source=model)
+            if isinstance(choice, Failure):
+                row.status, row.detail = Status.FAILED, choice.detail()
+                yield Remark(f"failed requests ({TITLES[choice.cause].lower()})", key)
+            else:
+                row.reply, row.status = choice.text, choice.status
+            yield row

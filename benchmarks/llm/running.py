@@ -1,28 +1,35 @@
 """Carrying out a run: a few calls at once, each answer stored as it comes, and nothing done twice."""
 
 import random
-from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from collections.abc import Callable, Collection, Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from benchmarks import items
-from benchmarks.db import PUBLISHED, exclusively, query
+from benchmarks.db import exclusively
 from benchmarks.errors import UserError, counted
 from benchmarks.importing.pipeline import Options, import_rows
 from benchmarks.importing.summary import OnProgress, Summary
 from benchmarks.items import InContext
 from benchmarks.kinds import get_kind, kind_names
-from benchmarks.llm.endpoint import Endpoint, Failure, check_url
+from benchmarks.llm import keys
+from benchmarks.llm.endpoint import Endpoint, check_url
+from benchmarks.llm.failures import FATAL, Cause, Failure, Stopped
 from benchmarks.llm.posing import Briefing
 from benchmarks.llm.settings import Settings
-from benchmarks.models import Dataset, Source
+from benchmarks.llm.tally import Tally
+from benchmarks.llm.threads import Threads
+from benchmarks.models import Answer, Dataset, Source
 from benchmarks.rows import AnswerRow, Status, Who, digest
 
 Work = Callable[[Endpoint], list[AnswerRow]]  # runs in a thread, away from the database
-MOST_FAILURES_IN_A_ROW = 20
+Wanted = tuple[int, str]  # an answer: its item's id and its respondent
+LOOK_SECONDS = 0.1  # between reports of progress, which is how a job learns that it was stopped
+GRACE_SECONDS = 10  # for the calls that are under way when a run stops: they have been paid for
 
 
 @dataclass
@@ -37,11 +44,28 @@ class Plan:
     attempts: int = 1
 
 
+class Unfinished(UserError):
+    """The run ended with answers that another run could get."""
+
+
+class Outcome(NamedTuple):
+    """Of the work on one answer. It has no rows if the run ended first."""
+
+    wanted: Wanted
+    rows: list[AnswerRow]
+    failure: Failure | None = None
+
+
 class Run:
-    def __init__(self, name: str, task: str, settings: Settings, briefing: Briefing) -> None:
+    def __init__(
+        self, name: str, task: str, settings: Settings, briefing: Briefing, key_endpoints: Collection[str] | None = None
+    ) -> None:
+        """With `key_endpoints`, the key goes to no others."""
         check_url(settings.base_url)
+        self.why_no_key = keys.why_withheld(settings.base_url, key_endpoints)
         self.dataset, self.task = _dataset_for(name, task), task
         self.plan: Plan = import_module(self.dataset.kind.model_tasks[task]).plan(self.dataset, settings, briefing)
+        self.shaping = self.plan.settings.that_shape_answers()
         ids = sorted(self.plan.item_ids)
         if not ids:
             raise UserError(f"{name} has no items that fit this run.")
@@ -52,105 +76,143 @@ class Run:
         self.find_what_is_left()
 
     def find_what_is_left(self) -> None:
-        plan, done = self.plan, set()
-        if source := Source.objects.filter(dataset=self.dataset, name=plan.source).first():
-            if source.who != Who.MODEL:
-                raise UserError(f"{plan.source!r} is the name of people in this dataset. Give the run a `label`.")
-            done = set(
-                query(
-                    "SELECT a.item_id, COALESCE(r.name, '') FROM benchmarks_answer a LEFT JOIN benchmarks_respondent r "
-                    f"ON r.id = a.respondent_id WHERE a.source_id = %s AND a.status <> 'failed' AND a.{PUBLISHED}",
-                    [source.id],
+        self.dropped_earlier = self._earlier_settings().get("dropped", [])
+        answers = Answer.objects.filter(source__dataset=self.dataset, source__name=self.plan.source)
+        answered = answers.exclude(status=Status.FAILED).values_list("item_id", "respondent__name")
+        done = {(item_id, respondent or "") for item_id, respondent in answered}
+        failed = answers.filter(status=Status.FAILED, superseded=False)
+        self.failed_earlier: dict[Wanted, int] = {}  # the ids of their rows
+        too_long = set()
+        for item_id, respondent, row_id, detail in failed.values_list("item_id", "respondent__name", "id", "detail"):
+            self.failed_earlier[item_id, respondent or ""] = row_id
+            if self._is_still_too_long(detail or {}):
+                too_long.add((item_id, respondent or ""))
+        every = [(item_id, respondent) for item_id in self.item_ids for respondent in self.plan.respondents]
+        missing = [wanted for wanted in every if wanted not in done]
+        self.left = [wanted for wanted in missing if wanted not in too_long]
+        # Last, so that items that always fail cannot stop the run before it reaches the others.
+        self.left.sort(key=lambda wanted: wanted in self.failed_earlier)
+        self.already_stored, self.too_long = len(every) - len(missing), len(missing) - len(self.left)
+
+    def _earlier_settings(self) -> dict[str, Any]:
+        """Those that the stored answers were got with. This run must have the same."""
+        source = Source.objects.filter(dataset=self.dataset, name=self.plan.source).first()
+        if not source:
+            return {}
+        if source.who != Who.MODEL:
+            raise UserError(f"{source.name!r} is the name of people in this dataset. Give the run a `label`.")
+        earlier = source.settings.get(self.plan.about, {})
+        for name, value in self.shaping.items():
+            if earlier.get(name, value) != value:
+                raise UserError(
+                    f"{source.name} began with `{name}` at {earlier[name]}, and this run has {value}. "
+                    "Use the same, or give this run a `label` of its own."
                 )
-            )
-            earlier = source.settings.get(plan.about, {})
-            for name, value in plan.settings.that_shape_answers().items():
-                if earlier.get(name, value) != value:
-                    raise UserError(
-                        f"{plan.source} began with `{name}` at {earlier[name]}, and this run has {value}. "
-                        "Use the same, or give this run a `label` of its own."
-                    )
-        self.left = [(item, who) for item in self.item_ids for who in plan.respondents if (item, who) not in done]
+        return earlier
+
+    def _is_still_too_long(self, detail: dict[str, Any]) -> bool:
+        """It may fit under other settings, such as a lower `max_tokens`."""
+        if self.plan.settings.retry_too_long or detail.get("cause") != Cause.TOO_LONG:
+            return False
+        return self.shaping.items() <= detail.get("settings", {}).items()
 
     def forecast(self) -> str:
         plan, left = self.plan, len(self.left)
         fewest, most = (left * calls for calls in plan.calls)
         calls = counted(most, "call") if fewest == most else f"from {fewest:,} to {most:,} calls"
-        finished = len(self.item_ids) * len(plan.respondents) - left
+        counts = [f"{counted(left, 'answer')} to get"]
+        if self.already_stored:
+            counts.append(f"{self.already_stored:,} already stored")
+        if self.too_long:
+            counts.append(f"{self.too_long:,} too long for the model")
         return (
-            f"{plan.source}, {plan.about}: {counted(left, 'answer')} to get"
-            + f", {finished:,} already stored" * bool(finished)
-            + f". That takes {calls} to {plan.settings.base_url}, {plan.settings.concurrency} at once."
-        )
+            f"{plan.source}, {plan.about}: {', '.join(counts)}. "
+            f"That takes {calls} to {plan.settings.base_url}, {plan.settings.concurrency} at once. {self.why_no_key}"
+        ).rstrip()
 
     def carry_out(self, progress: OnProgress) -> list[str]:
+        """What to tell the user."""
+        key = "" if self.why_no_key else keys.key_to_send()
         with exclusively(f"run-{digest(self.dataset.id, self.plan.source)}"):
             self.find_what_is_left()  # the same run may have been started twice
-            self.summary, self.failures, self.in_a_row = (
-                Summary(self.dataset.name, self.dataset.kind.title),
-                list[str](),
-                0,
-            )
-            self._work_through(endpoint := Endpoint(self.plan.settings), progress)
-        lines = [*self.summary.lines(), f"{counted(endpoint.calls, 'call')} used {counted(endpoint.tokens, 'token')}."]
-        if self.failures:
-            stopped = " The run stopped there." * (self.in_a_row >= MOST_FAILURES_IN_A_ROW)
-            lines.append(
-                f"The endpoint failed on {counted(len(self.failures), 'answer')}: {self.failures[-1]}.{stopped}"
-            )
-            raise UserError("\n".join([*lines, "They are missing, not wrong. Start the same run again to go on."]))
+            self.tally = Tally(Summary(self.dataset.name, self.dataset.kind.title), self.too_long, self.why_no_key)
+            self.endpoint = Endpoint(self.plan.settings, key, self.dropped_earlier)
+            with closing(self.endpoint.client):
+                self._work_through(progress)
+        lines = self.tally.lines(self.endpoint)
+        if self.tally.is_unfinished:
+            raise Unfinished("\n".join(lines))
         return lines
 
-    def _work_through(self, endpoint: Endpoint, progress: OnProgress) -> None:
-        waiting, done = iter(self.left), 0
-        busy: dict[Future[list[AnswerRow]], AnswerRow] = {}
-        with ThreadPoolExecutor(width := self.plan.settings.concurrency) as pool:
-            try:
-                while self.in_a_row < MOST_FAILURES_IN_A_ROW:
-                    for item_id, respondent in islice(waiting, 2 * width - len(busy)):
-                        item = items.load(item_id)
-                        blank = AnswerRow(item.key, None, ask=item.ask, respondent=respondent, status=Status.FAILED)
-                        busy[pool.submit(self.plan.work(item, respondent), endpoint)] = blank
-                    progress(f"Asking the model ({counted(endpoint.tokens, 'token')})", done, len(self.left))
-                    if not busy:
-                        break
-                    finished = wait(busy, 1, FIRST_COMPLETED).done
-                    self._store({future: busy[future] for future in finished})
-                    done += len([busy.pop(future) for future in finished])
-            finally:  # what is under way has been paid for
-                endpoint.stopped = True
-                pool.shutdown(cancel_futures=True)
-                self._store({f: row for f, row in busy.items() if not f.cancelled() and not f.exception()})
+    def _work_through(self, progress: OnProgress) -> None:
+        endpoint, threads = self.endpoint, Threads[Outcome]()
+        waiting, done, grace = iter(self.left), 0, GRACE_SECONDS
+        unstored: list[Outcome] = []
+        try:
+            while done < len(self.left) and not endpoint.stopped.is_set():
+                progress(f"Asking the model ({counted(endpoint.tokens, 'token')})", done, len(self.left))
+                for wanted in islice(waiting, self.plan.settings.concurrency - threads.busy):
+                    item = items.load(wanted[0])
+                    threads.start(partial(self._answer, wanted, item, self.plan.work(item, wanted[1])))
+                self._store(unstored)  # while the next calls are under way
+                unstored.clear()
+                unstored += threads.finished(LOOK_SECONDS)
+                done += len(unstored)
+                self._count(unstored)
+        except KeyboardInterrupt:
+            grace = 0  # somebody is waiting at the terminal
+            raise
+        finally:
+            endpoint.stopped.set()
+            self._store(unstored)
+            late = threads.rest(grace)
+            self._count(late)
+            self._store(late)
 
-    def _store(self, finished: dict[Future[list[AnswerRow]], AnswerRow]) -> None:
-        rows: list[AnswerRow] = []
-        for future, blank in finished.items():
-            try:
-                rows += future.result()
-                self.in_a_row = 0
-            except Failure as failure:
-                self.failures.append(str(failure))
-                self.in_a_row += 1
-                blank.detail = {"error": str(failure)}
-                rows.append(blank)
-        if rows:
-            self._import(rows)
+    def _answer(self, wanted: Wanted, item: InContext, work: Work) -> Outcome:
+        """Runs in a thread."""
+        try:
+            return Outcome(wanted, work(self.endpoint))
+        except Stopped:
+            return Outcome(wanted, [])
+        except Failure as failure:
+            if failure.cause in FATAL:
+                return Outcome(wanted, [], failure)
+            row = AnswerRow(item.key, None, ask=item.ask, respondent=wanted[1], status=Status.FAILED)
+            row.detail = failure.detail()
+            return Outcome(wanted, [row], failure)
 
-    def _import(self, rows: Sequence[AnswerRow]) -> None:
-        plan, answered = self.plan, False
-        shaping: dict[str, Any] = plan.settings.that_shape_answers()
-        for row in rows:
-            row.source, row.budget, row.place = plan.source, plan.attempts, row.key
-            row.detail = row.detail | {"settings": shaping | {"base_url": plan.settings.base_url}}
-            answered |= row.status != Status.FAILED
-            if row.status in (Status.REFUSED, Status.CUT_OFF, Status.UNREADABLE):
-                self.summary.remark(f"replies that were {row.status.replace('_', ' ')}", row.key)
+    def _count(self, outcomes: Sequence[Outcome]) -> None:
+        for outcome in outcomes:
+            self.tally.count(self.plan.source, outcome.rows, outcome.failure)
+        if self.tally.gave_up:
+            self.endpoint.stopped.set()
+
+    def _store(self, outcomes: Sequence[Outcome]) -> None:
+        plan, rows = self.plan, []
+        settings = dict(self.shaping)
+        if self.endpoint.dropped:
+            settings["dropped"] = self.endpoint.dropped
+        for outcome in outcomes:
+            for row in outcome.rows:
+                row.source, row.budget, row.place = plan.source, plan.attempts, row.key
+                row.detail = row.detail | {"settings": settings | {"base_url": plan.settings.base_url}}
+                if outcome.failure and outcome.wanted in self.failed_earlier:
+                    # An import would take it for a repeat, and keep the earlier cause.
+                    Answer.objects.filter(id=self.failed_earlier[outcome.wanted]).update(detail=row.detail)
+                else:
+                    rows.append(row)
+        if not rows:
+            return
         stored = import_rows(self.dataset.name, self.dataset.kind, rows, Options(provisional=self.dataset.provisional))
-        self.summary.items += stored.items
-        self.summary.answers[plan.source] += sum(row.status != Status.FAILED for row in rows)
-        source = Source.objects.get(dataset=self.dataset, name=plan.source)
-        if answered and plan.about not in source.settings:
-            source.settings[plan.about] = shaping
+        self.tally.summary.items += stored.items
+        if any(row.status != Status.FAILED for row in rows):
+            self._remember(settings)
+
+    def _remember(self, settings: dict[str, Any]) -> None:
+        source = Source.objects.get(dataset=self.dataset, name=self.plan.source)
+        if source.settings.get(self.plan.about) != settings:
+            source.settings[self.plan.about] = settings
             source.save(update_fields=["settings"])
 
 

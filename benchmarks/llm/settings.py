@@ -18,6 +18,7 @@ class Settings(Struct, forbid_unknown_fields=True, kw_only=True):
     concurrency: Annotated[int, Meta(ge=1, le=256)] = 8
     retries: Annotated[int, Meta(ge=0, le=20)] = 4
     timeout: Annotated[float, Meta(gt=0, le=86_400)] = 300
+    retry_too_long: bool = False
 
     shaping: ClassVar[tuple[str, ...]] = ("model", "max_tokens")  # those that the answers depend on
     help: ClassVar[dict[str, str]] = {
@@ -28,8 +29,9 @@ class Settings(Struct, forbid_unknown_fields=True, kw_only=True):
         "seed": "Decides that sample, and the order of options.",
         "max_tokens": "In one reply. 0 leaves it to the endpoint.",
         "concurrency": "Calls at once.",
-        "retries": "Of one call, after a rate limit, a time-out or an outage.",
+        "retries": "Of one call, after a rate limit, a time-out or a failure at the provider.",
         "timeout": "Seconds for one call.",
+        "retry_too_long": "Ask again for prompts that were too long, once the endpoint has a longer context.",
     }
 
     def that_shape_answers(self) -> dict[str, Any]:

@@ -5,10 +5,29 @@ import math
 import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any, NamedTuple
+
+
+class Response(NamedTuple):
+    status: int
+    body: Any
+    headers: dict = {}
+
+
+def error(status, message="", /, **fields):
+    return Response(status, {"error": {"message": message, **fields}})
+
+
+def choice(content, finish_reason="stop"):
+    return {"message": {"content": content}, "finish_reason": finish_reason}
+
+
+def completion(only_choice, **usage):
+    return Response(200, {"choices": [only_choice], "usage": {"total_tokens": 10} | usage})
 
 
 class ScriptedEndpoint(ThreadingHTTPServer):
-    """`script` takes a request's body. It returns a text, an HTTP status, a choice, or bytes to send as they are."""
+    """`script` takes a request's body. It returns a text, an HTTP status, a choice, bytes, or a whole `Response`."""
 
     request_queue_size = 512
 
@@ -39,22 +58,24 @@ class Handler(BaseHTTPRequestHandler):
         reply = server.script(body)
         with server.lock:
             server.busy -= 1
-        if isinstance(reply, int):
-            status, sent = reply, {"error": {"message": f"no logprobs for {self.headers['Authorization']}"}}
-        else:
-            choice = {"message": {"content": reply}, "finish_reason": "stop"} if isinstance(reply, str) else reply
-            status, sent = 200, {"choices": [choice], "usage": {"total_tokens": 10}}
-        content = reply if isinstance(reply, bytes) else json.dumps(sent).encode()
+        status, sent, headers = self.response_for(reply)
+        content = sent if isinstance(sent, bytes) else json.dumps(sent).encode()
+        usual = {"Content-Type": "application/json", "Content-Length": len(content), "Retry-After-Ms": 1}
         with suppress(OSError):
             self.send_response(status)
-            for header in {
-                "Content-Type": "application/json",
-                "Content-Length": len(content),
-                "Retry-After-Ms": 1,
-            }.items():
+            for header in (usual | headers).items():
                 self.send_header(*header)
             self.end_headers()
             self.wfile.write(content)
+
+    def response_for(self, reply):
+        if isinstance(reply, Response):
+            return reply
+        if isinstance(reply, int):
+            return error(reply, f"no logprobs for {self.headers['Authorization']}")
+        if isinstance(reply, bytes):
+            return Response(200, reply)
+        return completion(choice(reply) if isinstance(reply, str) else reply)
 
     def handle(self):
         with suppress(ConnectionError):
@@ -75,11 +96,28 @@ def first_token(**probabilities):
 
 def run_model(dataset, script, task="run", **fields):
     """Returns the endpoint, with what it was sent and what the run said."""
+    with ScriptedEndpoint(script) as endpoint:
+        _run(endpoint, dataset, task, fields)
+    return endpoint
+
+
+def run_unfinished(dataset, script, task="run", **fields):
+    """The same, for a run that must end with more to get."""
+    from benchmarks.llm.running import Unfinished
+
+    with ScriptedEndpoint(script) as endpoint:
+        try:
+            _run(endpoint, dataset, task, fields)
+        except Unfinished as ending:
+            endpoint.said = str(ending)
+            return endpoint
+    raise AssertionError(f"The run finished: {endpoint.said}")
+
+
+def _run(endpoint, dataset, task, fields):
     from annotation import model_runs
     from benchmarks.importing.summary import quietly
 
-    with ScriptedEndpoint(script) as endpoint:
-        run = model_runs.prepare(dataset, task, {"model": "scripted", "base_url": endpoint.url} | fields)
-        endpoint.forecast = run.forecast()
-        endpoint.said = "\n".join(run.carry_out(quietly))
-    return endpoint
+    run = model_runs.prepare(dataset, task, {"model": "scripted", "base_url": endpoint.url} | fields)
+    endpoint.forecast = run.forecast()
+    endpoint.said = "\n".join(run.carry_out(quietly))
