@@ -20,7 +20,8 @@ from benchmarks.errors import UserError
 from benchmarks.rows import digest
 
 QUEUE = digest(socket.gethostname(), str(settings.HOME))  # uploads are on this server's disk
-STOPPED = "You stopped it. A model's finished answers are kept; an import is undone."
+STOPPED = "You stopped it."
+STOPPED_LATE = "You stopped it, but its last step was already under way, so its work is complete."
 _workers = threading.BoundedSemaphore(3)
 
 
@@ -28,6 +29,11 @@ def start(title: str, function: Any, **arguments: Any) -> Job:
     job = Job.objects.create(title=title, work=function.__name__, arguments=arguments, queue=QUEUE)
     _enqueue(job.id)
     return job
+
+
+def go_on(job: Job) -> Job:
+    """As a new job, because a stopped one's worker may still be winding down."""
+    return start(job.title, getattr(work, job.work), **job.arguments)
 
 
 def resume() -> None:
@@ -68,23 +74,26 @@ def _turn_at(job_id: int) -> AbstractContextManager[None]:
 @task()
 def run(job_id: int) -> None:
     stored, reported = Job.objects.filter(id=job_id), 0.0
+    running = stored.filter(state="running")  # a job that was stopped stays so, whatever its work does next
 
     def progress(step: str, done: int, total: int) -> None:
         nonlocal reported
+        if not running.exists():
+            raise UserError(STOPPED)
         if time.monotonic() - reported > 0.3:
             reported = time.monotonic()
-            if not stored.filter(state="running").update(step=step, done=done, total=total):
-                raise UserError(STOPPED)
+            running.update(step=step, done=done, total=total)
 
     with _turn_at(job_id):  # it may have been queued twice
-        if (job := stored.get()).finished:
+        if not stored.filter(state__in=["waiting", "running"]).update(state="running"):
             return
-        stored.update(state="running")
+        job = stored.get()
         try:
             lines, link = getattr(work, job.work)(progress, **job.arguments)
-            stored.update(state="done", result="\n".join(lines), link=link)
+            if not running.update(state="done", result="\n".join(lines), link=link):
+                stored.update(result="\n".join([STOPPED_LATE, *lines]), link=link)
         except UserError as error:
-            stored.update(state="failed", result=str(error))
+            running.update(state="failed", result=str(error))
         except Exception as error:
             logging.getLogger(__name__).exception("%s failed", job.title)
-            stored.update(state="failed", result=f"It stopped on an error of the server's, not yours: {error}")
+            running.update(state="failed", result=f"It stopped on an error of the server's, not yours: {error}")

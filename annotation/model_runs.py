@@ -1,7 +1,9 @@
 """A model's run, briefed as a study briefs its raters."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
+
+from django.conf import settings as site
 
 from annotation.models import Slot, Study
 from benchmarks import schemas
@@ -11,13 +13,18 @@ from benchmarks.llm.running import Run
 from benchmarks.llm.settings import TASKS
 
 
-def prepare(dataset: str, task: str, fields: Mapping[str, Any]) -> Run:
+def prepare(dataset: str, task: str, fields: Mapping[str, Any], key_endpoints: Collection[str] | None = None) -> Run:
     settings = schemas.parse(fields, TASKS[task], f"`{task}`", strict=False)
-    return Run(dataset, task, settings, _briefing(dataset, fields.get("study", "")))
+    return Run(dataset, task, settings, _briefing(dataset, fields.get("study", "")), key_endpoints)
+
+
+def prepare_for_console(dataset: str, task: str, fields: Mapping[str, Any]) -> Run:
+    """The key is the operator's, not the researcher's. Their list is read now, and not when the job was queued."""
+    return prepare(dataset, task, fields, site.KEY_ENDPOINTS)
 
 
 def forecast(dataset: str, task: str, fields: Mapping[str, Any]) -> str:
-    return prepare(dataset, task, fields).forecast()
+    return prepare_for_console(dataset, task, fields).forecast()
 
 
 def _briefing(dataset: str, name: str) -> Briefing:

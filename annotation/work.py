@@ -28,7 +28,8 @@ def derive(progress: OnProgress, dataset: str, recipe: str, origin: str, setting
 
 
 def run_model(progress: OnProgress, dataset: str, task: str, fields: dict[str, Any]) -> Result:
-    return model_runs.prepare(dataset, task, fields).carry_out(progress), reverse("report", args=[dataset])
+    run = model_runs.prepare_for_console(dataset, task, fields)
+    return run.carry_out(progress), reverse("report", args=[dataset])
 
 
 def create_study(progress: OnProgress, fields: dict[str, Any]) -> Result:

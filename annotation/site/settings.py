@@ -27,6 +27,9 @@ if PUBLIC_URL.startswith("https:"):
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
+# The base URLs to which a run from the console may send OPENAI_API_KEY.
+KEY_ENDPOINTS = os.environ.get("EVENFIELD_KEY_ENDPOINTS", "").replace(",", " ").split()
+
 SERVER_THREADS = 24  # a researcher's download, or a slow sender, holds one while it waits
 OFFLOAD = True
 DATABASES: dict[str, Any]

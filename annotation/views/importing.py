@@ -15,6 +15,7 @@ from benchmarks.errors import UserError
 from benchmarks.importing.catalogue import catalogue
 from benchmarks.importing.pipeline import DATASET_NAME, Options
 from benchmarks.kinds import get_kind, kind_names
+from benchmarks.llm.tally import BULLET
 from benchmarks.models import Dataset
 
 OUR_COLUMNS = (
@@ -81,14 +82,28 @@ def review(request: HttpRequest, upload: str) -> HttpResponse:
 
 
 def job(request: HttpRequest, job_id: int) -> HttpResponse:
-    if request.method == "POST":
-        jobs.stop(job_id)
-        return redirect("job", job_id)
     found = get_object_or_404(Job, id=job_id)
+    is_model_run = found.work == work.run_model.__name__
+    if request.method == "POST":
+        if "go_on" not in request.POST:
+            jobs.stop(job_id)
+        elif is_model_run and found.state == "failed":
+            job_id = jobs.go_on(found).id
+        return redirect("job", job_id)
     if found.state == "done" and not found.result:
         return (
             HttpResponse(headers={"HX-Redirect": found.link})
             if "HX-Request" in request.headers
             else redirect(found.link)
         )
-    return render(request, "console/job.html", {"job": found})
+    context: dict[str, Any] = {"job": found}
+    if is_model_run and found.finished:
+        context["ending"] = _ending_of_run(found.result)
+    return render(request, "console/job.html", context)
+
+
+def _ending_of_run(result: str) -> dict[str, Any]:
+    headline, *lines = result.split("\n")
+    causes = [line.removeprefix(BULLET).split(": ", 1) for line in lines if line.startswith(BULLET)]
+    notes = [line for line in lines if not line.startswith(BULLET)]
+    return {"headline": headline, "causes": causes, "notes": notes}

@@ -1,7 +1,10 @@
+from types import SimpleNamespace
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from annotation import jobs, model_runs, studies, work
+from annotation.models import Job
 from annotation.schema_form import SchemaForm
 from annotation.site.offload import offload
 from benchmarks.errors import UserError
@@ -14,7 +17,7 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
     dataset = get_object_or_404(Dataset, name=name)
     tasks = [task for task in TASKS if any(task in page.kind.model_tasks for page in studies.pages_for(dataset))]
     task = next((task for task in tasks if task == request.GET.get("task")), tasks[0])
-    form, forecast = SchemaForm(TASKS[task], request.POST or None), ""
+    form, forecast = SchemaForm(TASKS[task], request.POST or None, _earlier_settings(request)), ""
     if form.is_valid():
         try:
             forecast = offload(model_runs.forecast, name, task, form.cleaned_data).result()
@@ -26,3 +29,12 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
     others = [(other, TASKS[other].__doc__) for other in tasks if other != task]
     context = {"dataset": dataset, "form": form, "about": TASKS[task].__doc__, "others": others, "forecast": forecast}
     return render(request, "console/model_run.html", context)
+
+
+def _earlier_settings(request: HttpRequest) -> SimpleNamespace | None:
+    """Those of the job whose page linked here."""
+    job_id = request.GET.get("job", "")
+    if not job_id.isdecimal():
+        return None
+    job = get_object_or_404(Job, id=job_id, work=work.run_model.__name__)
+    return SimpleNamespace(**job.arguments["fields"])

@@ -1,4 +1,5 @@
 import re
+import signal
 import subprocess
 import threading
 import time
@@ -48,6 +49,19 @@ def test_a_killed_run_resumes_without_repeating_what_was_finished(either_site, s
     assert len(site.rows("export", "d")) == 30 == len(set(map(last, stalling.requests))) == len(stalling.requests) - 4
 
 
+def test_ctrl_c_ends_a_run_without_waiting_for_slow_replies(either_site, stalling):
+    site, arguments = either_site, ["run", "d", *stalling.options, "--concurrency", "4"]
+    with subprocess.Popen([*site.command, *arguments], env=site.env, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            until(lambda: stored(site) == 10 and stalling.busy == 4)
+            process.send_signal(signal.SIGINT)
+            said = process.communicate(timeout=60)[1]  # the four replies are never sent
+        finally:
+            process.kill()
+    assert process.returncode == 130 and said.endswith("Start the same run again to go on.\n")
+    assert (stored(site), len(stalling.requests)) == (10, 14)
+
+
 def test_a_run_from_the_console_outlives_a_restart_and_can_be_stopped(either_site, stalling):
     site = either_site
     console = httpx.Client(base_url=site.url, follow_redirects=True, timeout=60)
@@ -66,7 +80,9 @@ def test_a_run_from_the_console_outlives_a_restart_and_can_be_stopped(either_sit
     site.serve()
     until(lambda: stalling.busy == 4)
     assert "You stopped it" in console.post(job, data=form).text
-    time.sleep(2.5)  # it looks once a second
     stalling.go.set()
     until(lambda: stored(site) == 12)
     assert len(stalling.requests) == 14
+    again = console.post(job, data=form | {"go_on": 1}).url
+    until(lambda: "18 calls" in console.get(again).text)
+    assert site.sql("SELECT state FROM annotation_job ORDER BY id") == [("failed",), ("done",)]
