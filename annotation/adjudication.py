@@ -10,8 +10,10 @@ from annotation.site.offload import kept
 from benchmarks import items
 from benchmarks.db import marks
 from benchmarks.errors import UserError
-from benchmarks.models import Answer, Dataset, Respondent, Source
+from benchmarks.models import Answer, Dataset, Item, Respondent, Source
 from benchmarks.rows import Who
+
+STATES = ("tie", "majority", "mean", "adjudicated")  # how an item is settled, those that most need a ruling first
 
 
 def disputed(people: tuple[int, ...]) -> dict[int, bool]:
@@ -36,11 +38,19 @@ def pending(dataset: Dataset, as_of: str = "") -> tuple["Future[dict[int, bool]]
 
 
 def with_rulings(dataset: Dataset, ties: dict[int, bool]) -> list[tuple[int, str]]:
-    """Item ids, each with `tie`, `majority` or `adjudicated`. Open ties come first."""
-    ruled = Answer.objects.filter(source__in=dataset.source_set.filter(who=Who.ADJUDICATOR))
-    done = set(ruled.values_list("item_id", flat=True))
-    states = {item: "adjudicated" if item in done else "tie" if is_tie else "majority" for item, is_tie in ties.items()}
-    return sorted(states.items(), key=lambda entry: ("tie", "majority", "adjudicated").index(entry[1]))
+    """Item ids, each with one of `STATES`, in that order."""
+    rulings = Answer.objects.filter(source__in=dataset.source_set.filter(who=Who.ADJUDICATOR))
+    ruled = set(rulings.values_list("item_id", flat=True))
+    on_scale = set(Item.objects.filter(dataset=dataset, ask__in=dataset.kind.scales).values_list("id", flat=True))
+
+    def state(item_id: int) -> str:
+        if item_id in ruled:
+            return "adjudicated"
+        if item_id in on_scale:
+            return "mean"
+        return "tie" if ties[item_id] else "majority"
+
+    return sorted(((item_id, state(item_id)) for item_id in ties), key=lambda entry: STATES.index(entry[1]))
 
 
 @transaction.atomic

@@ -5,6 +5,7 @@ from statistics import median
 
 from annotation.rater import Progress
 from benchmarks.errors import counted
+from benchmarks.models import Item, Source
 
 FEWEST_ITEMS = 5
 FEWEST_OTHER_RATERS = 3
@@ -22,7 +23,14 @@ def against_the_rest(source_id: int) -> dict[int, list[int]]:
     by_item = alike.groupby(own.item_id)
     raters, most = by_item.transform("size"), by_item.transform("max")
     differed = (alike == 1) & (most == raters - 1)
-    counts = differed[(raters > 2) & (differed | (alike == raters))].groupby(own.respondent_id).agg(["size", "sum"])
+    others_agreed = (raters > 2) & (differed | (alike == raters))
+
+    dataset = Source.objects.get(id=source_id).dataset
+    on_scale = Item.objects.filter(dataset=dataset, ask__in=dataset.kind.scales).values_list("id", flat=True)
+    scores = own.value[own.item_id.isin(list(on_scale))].astype(str).str.strip('"').astype(float).groupby(own.item_id)
+    spread = scores.transform("max") - scores.transform("min")
+    differed &= ~own.index.isin(spread.index[spread <= 1])  # on a scale, the next score is no dissent
+    counts = differed[others_agreed].groupby(own.respondent_id).agg(["size", "sum"])
     return dict(zip(counts.index, counts.to_numpy().tolist(), strict=True))
 
 

@@ -34,6 +34,7 @@ class Kind:
     group_by: Sequence[str] = ()  # unless told otherwise, reports group by the first of these tags that varies
     headline_tables: Sequence[str] = ()  # those that are shown again without exclusions
     has_consensus = False  # whether the raters' majority stands in for a right answer
+    scales: Sequence[str] = ()  # the asks whose labels are numbers in order; their consensus is the raters' mean
     report_options: Sequence[str] = ()  # the fields of the report's options, besides `by`, that it heeds
     repeats = False  # whether one respondent may answer one item several times
 

@@ -16,6 +16,7 @@ from benchmarks.reports.summaries import counts, estimate, summarise
 from benchmarks.rows import MISSING, Who
 from benchmarks.stats.agreement import alpha
 from benchmarks.stats.intervals import Array, tally
+from benchmarks.stats.scales import ordinal_alpha
 
 OPEN = -1  # the label of a tie that nobody has adjudicated
 TIES = Metric("open_ties", "Open ties", "count")
@@ -30,6 +31,7 @@ class Panel:
     labels: Sequence[str]
     replies: pd.DataFrame
     rulings: pd.Series
+    on_scale: bool = False  # the labels are scores in order, and `mean_label` is their consensus
 
     @cached_property
     def ratings(self) -> pd.DataFrame:
@@ -48,6 +50,12 @@ class Panel:
         majority = pd.Series(np.where(is_clear, votes.argmax(axis=1), OPEN), items.index)
         label = items["item"].map(self.rulings).fillna(majority).astype(int)
         return items.assign(label=label, first_share=votes[:, 0] / votes.sum(axis=1))
+
+    @cached_property
+    def mean_label(self) -> pd.Series:
+        """By item: the ruling, or else the mean of its ratings. A mean is never tied."""
+        means = self.ratings.groupby("item").label.mean()
+        return self.rulings.reindex(means.index).fillna(means)
 
     @cached_property
     def settled(self) -> pd.DataFrame:
@@ -69,10 +77,11 @@ def panels(data: ReportData, ask: str, labels: Sequence[str], answers: pd.DataFr
         answers = answers.assign(label=answers.value.map(codes).astype(float).fillna(len(labels)).astype(int))
     ruled = [own for _, own in data.by_source(answers, Who.ADJUDICATOR)]
     rulings = pd.concat([answers[:0], *ruled]).sort_values("id").groupby("item").label.last()
+    on_scale = ask in data.dataset.kind.scales
     return [
-        Panel(source, labels, own, _disputed(rulings, own) if who == Who.PEOPLE else rulings[:0])
+        Panel(source, labels, replies, _disputed(rulings, replies) if who == Who.PEOPLE else rulings[:0], on_scale)
         for who in (Who.PEOPLE, Who.MODEL)
-        for source, own in data.by_source(answers, who)
+        for source, replies in data.by_source(answers, who)
     ]
 
 
@@ -102,13 +111,14 @@ def agreement_table(ask: str, found: Sequence[Panel]) -> Table:
     for panel in found:
         if panel.source.who != Who.PEOPLE or (pairs := panel.pairwise()).empty:
             continue
-        subsets = {Metric("alpha", "Krippendorff's alpha", "decimal"): panel.ratings}
+        statistic, name = (ordinal_alpha, "ordinal alpha") if panel.on_scale else (alpha, "alpha")
+        subsets = {Metric("alpha", f"Krippendorff's {name}", "decimal"): panel.ratings}
         if panel.ratings.confidence.notna().any():
             confident = panel.ratings[panel.ratings.confidence > 0.5]
             subsets[Metric("alpha_confident", "Among confident answers", "decimal")] = confident
         for metric, ratings in subsets.items():
             items, votes = panel.tally(ratings)
-            interval = alpha(votes, items.cluster.to_numpy())
+            interval = statistic(votes, items.cluster.to_numpy())
             rows.append(estimate(metric, interval, source=panel.source.name, **counts(ratings)))
         rows.append(summarise(PAIRWISE, pairs, source=panel.source.name))
     about = "On the items with two or more raters. Adjudications are left out. Intervals hold for these raters."

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from benchmarks.reports import scale_judges
 from benchmarks.reports.consensus import OPEN, PAIRWISE, TIES, Panel
 from benchmarks.reports.data import ReportData
 from benchmarks.reports.estimates import Estimate, Metric, Table
@@ -40,26 +41,37 @@ def verdicts(judge: Panel) -> pd.Series:
 
 def judge_tables(data: ReportData, ask: str, found: Sequence[Panel], estimate_share: bool = True) -> Iterator[Table]:
     scores, confusion, tests, powered = (list[Estimate]() for _ in range(4))
+    allowance = 0.2 if data.options.experts else 0.1
     for people in (panel for panel in found if panel.source.who == Who.PEOPLE):
         for judge in (panel for panel in found if panel.source.who == Who.MODEL):
             said, pair = verdicts(judge), {"source": judge.source.name, "versus": people.source.name}
             ratings = people.ratings[people.ratings["item"].isin(said.index)]
             if ratings.empty:
                 continue
-            ratings = ratings.assign(said=ratings["item"].map(said))
-            both = people.consensus[people.consensus.index.isin(said.index)].assign(said=said)
-            scores += _scores(people, both, ratings, pair)
-            confusion += _confusion(people.labels, both[both.label != OPEN], pair)
-            tests += _alternative_annotator(ratings, 0.2 if data.options.experts else 0.1, pair)
-            if estimate_share and len(both) < len(said):
-                powered += _powered(data, people, said, pair)
-    about = "Against the people's consensus, on the items that both labelled. A reply without a label is wrong."
+            if people.on_scale:
+                ratings = ratings.assign(said=ratings["item"].map(judge.mean_label))
+                scores += scale_judges.closeness(people, judge, pair)
+                confusion += _confusion(people.labels, scale_judges.paired_ratings(people, judge), pair)
+            else:
+                ratings = ratings.assign(said=ratings["item"].map(said))
+                both = people.consensus[people.consensus.index.isin(said.index)].assign(said=said)
+                scores += _scores(people, both, pair)
+                confusion += _confusion(people.labels, both[both.label != OPEN], pair)
+                if estimate_share and len(both) < len(said):
+                    powered += _powered(data, people, said, pair)
+            scores += _single_ratings(people, ratings, pair)
+            tests += _alternative_annotator(ratings, allowance, people.on_scale, pair)
+    if ask in data.dataset.kind.scales:
+        about = "Against the people's mean or adjudicated score, on the items to which both gave a score."
+        confusion_title = "Judges' scores against single ratings"
+    else:
+        about = "Against the people's consensus, on the items that both labelled. A reply without a label is wrong."
+        confusion_title = "Judges' labels against the consensus"
     yield Table("judges", "Judges", scores, about, ask, ("metric",), BY_PAIR)
-    yield Table("confusion", "Judges' labels against the consensus", confusion, "", ask, ("line", *BY_PAIR))
+    yield Table("confusion", confusion_title, confusion, "", ask, ("line", *BY_PAIR))
     about = (
         "Each rater with 30 or more shared items is left out in turn, and the judge and that rater are compared on "
-        f"agreement with the rest, with an allowance of {0.2 if data.options.experts else 0.1}. The judge passes if it "
-        "beats half the raters."
+        f"agreement with the rest, with an allowance of {allowance}. The judge passes if it beats half the raters."
     )
     yield Table("alt_test", "Alternative annotator test", tests, about, ask, BY_PAIR)
     about = (
@@ -69,7 +81,7 @@ def judge_tables(data: ReportData, ask: str, found: Sequence[Panel], estimate_sh
     yield Table("prediction_powered", "Prediction-powered estimate", powered, about, ask, BY_PAIR)
 
 
-def _scores(people: Panel, both: pd.DataFrame, ratings: pd.DataFrame, pair: dict[str, Any]) -> Iterator[Estimate]:
+def _scores(people: Panel, both: pd.DataFrame, pair: dict[str, Any]) -> Iterator[Estimate]:
     settled, side = both[both.label != OPEN], len(people.labels) + 1
     cells = settled.assign(cell=settled.label * side + settled.said)
     commonest = np.bincount(settled.label, minlength=1).argmax()
@@ -78,14 +90,20 @@ def _scores(people: Panel, both: pd.DataFrame, ratings: pd.DataFrame, pair: dict
     yield summarise(baseline, settled.assign(score=settled.label == commonest), **pair)
     yield of_cells(MACRO_F1, cells, side**2, partial(agreement.macro_f1, labels=side - 1), **pair)
     yield of_cells(Metric("kappa", "Cohen's kappa", "decimal"), cells, side**2, agreement.kappa, **pair)
+    yield Estimate(TIES, len(both) - len(settled), **pair)
+
+
+def _single_ratings(people: Panel, ratings: pd.DataFrame, pair: dict[str, Any]) -> Iterator[Estimate]:
+    """How often the judge gives just what a rater gave, beside how often another rater does."""
+    shared_items = ratings["item"].unique()
     each = ratings.assign(item=np.arange(len(ratings)), score=ratings.label == ratings.said)
     single = summarise(Metric("agreement", "Agrees with single ratings"), each, **pair)
-    single.items = len(both)
+    single.items = len(shared_items)
     yield single
     pairs = people.pairwise()
-    if len(pairs := pairs[pairs.index.isin(both.index)]):
+    pairs = pairs[pairs.index.isin(shared_items)]
+    if len(pairs):
         yield summarise(PAIRWISE._replace(label="Raters agree with each other"), pairs, **pair)
-    yield Estimate(TIES, len(both) - len(settled), **pair)
 
 
 def _confusion(labels: Sequence[str], settled: pd.DataFrame, pair: dict[str, Any]) -> Iterator[Estimate]:
@@ -97,11 +115,12 @@ def _confusion(labels: Sequence[str], settled: pd.DataFrame, pair: dict[str, Any
             yield Estimate(metric, count, line=f"People: {true}", **pair)
 
 
-def _alternative_annotator(ratings: pd.DataFrame, allowance: float, pair: dict[str, Any]) -> Iterator[Estimate]:
+def _alternative_annotator(
+    ratings: pd.DataFrame, allowance: float, on_scale: bool, pair: dict[str, Any]
+) -> Iterator[Estimate]:
     named = ratings[ratings.respondent > 0]
-    tested, beaten, advantage = agreement.alternative_annotator(
-        named["item"].to_numpy(), named.respondent.to_numpy(), named.label.to_numpy(), named.said.to_numpy(), allowance
-    )
+    item, rater, label, said = (named[column].to_numpy() for column in ("item", "respondent", "label", "said"))
+    tested, beaten, advantage = agreement.alternative_annotator(item, rater, label, said, allowance, on_scale)
     rate = Metric("alt_test_winning_rate", "Winning rate")
     if not tested:
         yield Estimate(rate, note="no rater shares 30 items with the judge and another rater", **pair)

@@ -57,15 +57,13 @@ class AlternativeAnnotator(NamedTuple):
 
 
 def alternative_annotator(
-    item: Array, rater: Array, label: Array, judged: Array, allowance: float
+    item: Array, rater: Array, label: Array, judged: Array, allowance: float, on_scale: bool = False
 ) -> AlternativeAnnotator:
     """Calderon, Reichart and Dror (2025). One entry for each rating; `judged` is the judge's label of its item."""
     item = dense(item)
-    votes = tally(item, label, int(max(label.max(initial=0), judged.max(initial=0))) + 1)
-    has_others = votes.sum(axis=1)[item] > 1
-    for_rater = (votes[item, label] - 1)[has_others]
-    for_judge = (votes[item, judged] - (judged == label))[has_others]
-    lead, rater = np.sign(for_rater - for_judge), dense(rater[has_others])
+    has_others = np.bincount(item)[item] > 1
+    item, rater, label, judged = item[has_others], dense(rater[has_others]), label[has_others], judged[has_others]
+    lead = _lead_on_scale(item, label, judged) if on_scale else _lead_in_matches(item, label, judged)
     tested = np.bincount(rater) >= FEWEST_ITEMS_OF_A_TESTED_RATER
     if not tested.any():
         return AlternativeAnnotator(0, 0, np.nan)
@@ -75,3 +73,18 @@ def alternative_annotator(
     ranks = np.arange(1, len(count) + 1)
     passing = ranks[p_values <= 0.05 * ranks / len(ranks) / (1 / ranks).sum()]  # Benjamini and Yekutieli
     return AlternativeAnnotator(len(count), int(passing.max(initial=0)), float((held / count).mean()))
+
+
+def _lead_in_matches(item: Array, label: Array, judged: Array) -> Array:
+    """1 where a rating matches more of its item's other ratings than the judge's label does, and -1 where fewer."""
+    votes = tally(item, label, int(max(label.max(initial=0), judged.max(initial=0))) + 1)
+    for_rater = votes[item, label] - 1
+    for_judge = votes[item, judged] - (judged == label)
+    return np.sign(for_rater - for_judge)
+
+
+def _lead_on_scale(item: Array, score: Array, judged: Array) -> Array:
+    """Whoever is nearer to the others' mean has the smaller squared error. A judge without a score (NaN) loses."""
+    others = (np.bincount(item, score)[item] - score) / (np.bincount(item)[item] - 1)
+    margin = np.abs(judged - others) - np.abs(score - others)
+    return np.where(np.isnan(judged), 1, np.sign(margin.round(9)))

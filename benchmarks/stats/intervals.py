@@ -74,7 +74,8 @@ def item_weights(item: Array) -> Array:
     return 1 / (counts[item] * len(counts))
 
 
-def _mean(values: Array, item: Array, cluster: Array, rater: Array | None) -> tuple[Interval, float]:
+def mean_and_t(values: Array, item: Array, cluster: Array, rater: Array | None) -> tuple[Interval, float]:
+    """The mean over items with its t interval, and that t, from which other intervals can be made."""
     if not len(values):
         return NO_ANSWERS, nan
     weights = item_weights(item)
@@ -84,13 +85,13 @@ def _mean(values: Array, item: Array, cluster: Array, rater: Array | None) -> tu
 
 def mean(values: Array, item: Array, cluster: Array, rater: Array | None = None) -> Interval:
     """The mean over items of each item's mean. `p` tests it against 0."""
-    interval, _ = _mean(values, item, cluster, rater)
+    interval, _ = mean_and_t(values, item, cluster, rater)
     return Interval(interval.value, note="no interval: the values do not vary") if interval.se == 0 else interval
 
 
 def proportion(scores: Array, item: Array, cluster: Array, rater: Array | None = None) -> Interval:
     """As `mean`, for scores from 0 to 1: Wilson's interval on the effective sample size."""
-    interval, t = _mean(scores, item, cluster, rater)
+    interval, t = mean_and_t(scores, item, cluster, rater)
     if np.isnan(t):
         return interval
     share = interval.value
@@ -102,7 +103,7 @@ def proportion(scores: Array, item: Array, cluster: Array, rater: Array | None =
 
 def difference(differences: Array, item: Array, cluster: Array, rater: Array | None = None) -> Interval:
     """As `mean`, for paired differences between two scores from 0 to 1."""
-    interval, t = _mean(differences, item, cluster, rater)
+    interval, t = mean_and_t(differences, item, cluster, rater)
     if np.isnan(t):
         return interval
     if interval.se == 0:

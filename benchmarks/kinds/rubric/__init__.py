@@ -28,12 +28,14 @@ class Rubric(Kind):
     methods = (
         "Raters graded written answers without knowing whose they were. An answer's label is the one that most raters "
         "gave, and an essay's score is their mean. Each source's score is a mean over questions, with 95% intervals "
-        "clustered by question. Differences are paired by question, with Holm's correction."
+        "clustered by question. Differences are paired by question, with Holm's correction. Agreement is "
+        "Krippendorff's alpha, ordinal for essay scores and nominal otherwise."
     )
     recipes = (Grading,)
     headline_tables = ("scores", "agreement")
     report_options = ("experts",)
     has_consensus = True
+    scales = ("essay",)
 
     def grade(self, item: ItemRow, reply: Any) -> Graded:
         return grade_label(item, reply, spellings_of(item))
