@@ -10,6 +10,7 @@ from benchmarks.reports.data import ReportData
 from benchmarks.reports.estimates import Estimate, Metric, Table
 from benchmarks.reports.summaries import counts, estimate, raters_of, summarise
 from benchmarks.stats import calibration
+from benchmarks.stats.intervals import pooled_proportion
 
 ABOUT = (
     "ECE is the mean distance between confidence and accuracy over ten bins of equal count. The floor is the ECE that "
@@ -44,7 +45,7 @@ def _scores(own: pd.DataFrame, suffix: str, source: str) -> Iterator[Estimate]:
     yield Estimate(Metric(f"ece{suffix}", "ECE", "decimal"), calibration.ece(confidence, score), **labels)
     yield Estimate(Metric(f"ece_floor{suffix}", "Floor", "decimal"), calibration.ece_floor(confidence), **labels)
     errors = own.assign(score=(confidence - score) ** 2)
-    yield summarise(Metric(f"brier{suffix}", "Brier", "decimal"), errors, source=source)
+    yield summarise(Metric(f"brier{suffix}", "Brier", "decimal"), errors, pooled_proportion, source=source)
     area = calibration.auroc(confidence, score > 0.5, own.cluster.to_numpy(), raters_of(own))
     yield estimate(Metric(f"auroc{suffix}", "AUROC", "decimal"), area, **labels)
     yield Estimate(Metric(f"mean_confidence{suffix}", "Mean confidence"), confidence.mean(), **labels)

@@ -101,6 +101,13 @@ def proportion(scores: Array, item: Array, cluster: Array, rater: Array | None =
     return interval._replace(low=low, high=high, p=nan)
 
 
+def pooled_proportion(scores: Array, item: Array, cluster: Array, rater: Array | None = None) -> Interval:
+    """As `proportion`, but a mean over answers: an item has as much say as it has answers."""
+    if len(scores) and scores.min() == scores.max():  # only then does the interval rest on the number of items
+        return proportion(scores, item, cluster, rater)
+    return proportion(scores, np.arange(len(scores)), cluster, rater)
+
+
 def difference(differences: Array, item: Array, cluster: Array, rater: Array | None = None) -> Interval:
     """As `mean`, for paired differences between two scores from 0 to 1."""
     interval, t = mean_and_t(differences, item, cluster, rater)
