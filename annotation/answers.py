@@ -66,7 +66,7 @@ def read(rater: Rater, showing: Showing, form: QueryDict) -> Attempt:
         seconds=_seconds(rater, showing, form),
         explanation=text_field(form, "explanation"),
         confidence=number_field(form, "confidence", 1),
-        detail=page.detail(form, showing),
+        detail=page.detail(form, showing, protocol),
     )
     counts = {name: int(number_field(form, name, 10**7) or 0) for name in ("pasted", "untyped")}
     attempt.detail |= {

@@ -63,6 +63,10 @@ class Page:
         """Make the items that the study needs, if the kind makes them on demand. Returns the protocol, completed."""
         return protocol
 
+    def reference(self, protocol: Any) -> str:
+        """The model that the study sets all others against, if there is one."""
+        return ""
+
     def wanted(
         self, dataset: Dataset, protocol: Any, already: Counter[int]
     ) -> Iterable[Sequence[serving_order.Wanted]]:
@@ -87,7 +91,7 @@ class Page:
             raise Incomplete("Please choose an answer.")
         return label
 
-    def detail(self, form: QueryDict, showing: "Showing") -> dict[str, Any]:
+    def detail(self, form: QueryDict, showing: "Showing", protocol: Any) -> dict[str, Any]:
         """Anything else to keep with an answer."""
         return {}
 

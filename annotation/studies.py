@@ -22,14 +22,15 @@ from annotation.protocol import Protocol
 from annotation.rater import Rater
 from benchmarks import schemas
 from benchmarks.db import chunked, exclusively, execute, insert_many, on_postgres
+from benchmarks.design import Design, record_design
 from benchmarks.errors import UserError
 from benchmarks.importing.documents import Document
 from benchmarks.importing.pipeline import import_rows
 from benchmarks.importing.reading import blaming
 from benchmarks.importing.responses import read_responses
 from benchmarks.kinds import get_kind, kind_names
-from benchmarks.models import Answer, Dataset, Source
-from benchmarks.rows import Who
+from benchmarks.models import Answer, Dataset, Item, Source
+from benchmarks.rows import Role, Who
 
 MOST_SLOTS = 20_000_000
 
@@ -176,6 +177,8 @@ def _add_slots(study: Study, page: Page, protocol: Protocol) -> int:
                 raise UserError(f"A study may want up to {MOST_SLOTS:,} answers. Use `sample` or fewer raters.")
 
     with exclusively("import"):
+        if not study.version:  # within the lock, so that the record and the slots see the same items
+            record_design(study.source, _design(study.dataset, page, protocol))
         for chunk in chunked(slots(), 5000):
             with transaction.atomic():
                 insert_many("annotation_slot", ("study_id", "item_id", "family", "position", "bundle_end"), chunk)
@@ -184,3 +187,10 @@ def _add_slots(study: Study, page: Page, protocol: Protocol) -> int:
     if on_postgres():
         execute("ANALYZE annotation_slot")
     return len(families)
+
+
+def _design(dataset: Dataset, page: Page, protocol: Protocol) -> Design:
+    offered = Item.objects.filter(dataset=dataset, role=Role.SCORED, ask__in=protocol.asks)
+    last_item = offered.order_by("id").values_list("key", "ask").last() or ("", "")
+    only = {name.casefold(): value for name, value in protocol.only.items()}
+    return Design(only, last_item, page.reference(protocol))

@@ -95,6 +95,13 @@ class Credit(NamedTuple):
     licence: str
 
 
+class SourceDesign(NamedTuple):
+    """How a study that was run in another installation chose its items: a `design.Design`."""
+
+    source: str
+    design: Any
+
+
 class Graded(NamedTuple):
     value: Any
     score: float | None = None
@@ -102,7 +109,7 @@ class Graded(NamedTuple):
     confidence: float | None = None
 
 
-Row = ItemRow | AnswerRow | Remark | Credit
+Row = ItemRow | AnswerRow | Remark | Credit | SourceDesign
 
 
 def digest(*parts: object) -> str:

@@ -97,7 +97,7 @@ class ArcPage(Page):
     def _needs_rule(self, showing: Showing) -> bool:
         return showing.attempt == 1 and showing.role != Role.PRACTICE
 
-    def detail(self, form: QueryDict, showing: Showing) -> dict[str, Any]:
+    def detail(self, form: QueryDict, showing: Showing, protocol: ArcProtocol) -> dict[str, Any]:
         try:
             return {"actions": decode_actions(str(form.get("actions") or "[]"))}
         except msgspec.DecodeError:  # the answer matters more than its log

@@ -121,6 +121,9 @@ class PreferencePage(Page):
         import_rows(dataset.name, KIND, (pairs.pair_item(*pair, protocol.criterion) for pair in drawn))
         return protocol
 
+    def reference(self, protocol: PreferenceProtocol) -> str:
+        return protocol.reference
+
     def _responses(self, dataset: Dataset, protocol: PreferenceProtocol) -> list[tuple[str, str]]:
         prompts = [
             prompt.key
@@ -174,8 +177,8 @@ class PreferencePage(Page):
             raise Incomplete("Please choose a response.")
         return label
 
-    def detail(self, form: QueryDict, showing: Showing) -> dict[str, Any]:
-        return {"swapped": True} if showing.order[0] else {}
+    def detail(self, form: QueryDict, showing: Showing, protocol: PreferenceProtocol) -> dict[str, Any]:
+        return pairs.vote_detail(bool(showing.order[0]), protocol.chosen_is == "worse")
 
     def describe(self, item: InContext, answers: Sequence[Answer]) -> dict[str, Any]:
         named = zip(pairs.parts(item.key)[1:] or ["", ""], pairs.responses_of(item), strict=True) if item.ask else ()

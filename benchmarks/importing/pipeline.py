@@ -24,7 +24,7 @@ from benchmarks.importing.summary import OnProgress, Summary, quietly
 from benchmarks.kind import Kind
 from benchmarks.kinds import get_kind
 from benchmarks.models import Answer, Dataset, PendingImport
-from benchmarks.rows import AnswerRow, Credit, ItemRow, Remark, Row
+from benchmarks.rows import AnswerRow, Credit, ItemRow, Remark, Row, SourceDesign
 
 DATASET_NAME = r"\w[\w.+ -]{0,79}"
 TABLES = ("answer", "respondent", "source", "alias", "item", "dataset")  # those that refer come first
@@ -113,6 +113,8 @@ class Import:
                 self.items.add(row)
             elif isinstance(row, Remark):
                 self.summary.remark(*row)
+            elif isinstance(row, SourceDesign):
+                self.sources.designs[row.source] = row.design
             else:
                 self.credit = row
             if count % CHUNK_ROWS == 0:

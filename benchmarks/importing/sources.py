@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from django.db import transaction
 
 from benchmarks import limits
+from benchmarks.design import Design, record_design
 from benchmarks.errors import UserError, quoted
 from benchmarks.models import Respondent, Source
 from benchmarks.rows import AnswerRow, Who
@@ -26,6 +27,7 @@ class Sources:
         self.default = (model, Who.MODEL) if model else (people, Who.PEOPLE)
         self.attempts = attempts
         self.seen: dict[str, Seen] = {}
+        self.designs: dict[str, Design] = {}
         self.stored: dict[str, Source] = {}
         self.respondents: dict[tuple[int, str], int] = {}
 
@@ -57,6 +59,8 @@ class Sources:
                 self.stored[name] = Source.with_pending.create(
                     dataset_id=dataset_id, batch=batch, name=name, who=seen.who, attempts=1, cuttable=True
                 )
+                if name in self.designs:
+                    record_design(self.stored[name], self.designs[name])
             elif self.stored[name].who != seen.who:
                 raise UserError(f"{quoted(name)} is already the name of another kind of source in this dataset.")
         ids = [self.stored[name].id for name in self.seen]

@@ -38,6 +38,12 @@ def pair_item(prompt_key: str, first: str, second: str, criterion: str) -> ItemR
     return ItemRow(f"{prompt_key}|{_escaped(first)}|{_escaped(second)}", {}, ask=criterion, parent=prompt_key)
 
 
+def vote_detail(swapped: bool, asked_worse: bool) -> dict[str, Any]:
+    """A stored vote names the better model. Each of these, where true, turned the side that was chosen around."""
+    flags = {"swapped": swapped, "asked_worse": asked_worse}
+    return {name: True for name, is_set in flags.items() if is_set}
+
+
 def parts(key: str) -> list[str]:
     """The prompt's key and the two models."""
     return [unquote(part) for part in key.split("|")] if "%" in key else key.split("|")

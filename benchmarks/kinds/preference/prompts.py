@@ -47,7 +47,7 @@ class PreferencePosing(Posing):
             return pairs.OPPOSITE.get(label, label) if label and is_swapped != briefing.asks_for_worse else label
 
         text = f"{sections(prompt=item.context['text'])}\n\nResponse A:\n{first}\n\nResponse B:\n{second}"
-        return Prompt(text, FORM, read, detail={"swapped": True} if is_swapped else {})
+        return Prompt(text, FORM, read, detail=pairs.vote_detail(is_swapped, briefing.asks_for_worse))
 
 
 POSING = PreferencePosing()

@@ -9,7 +9,7 @@ from benchmarks.importing.documents import Document, Table, reads_table
 from benchmarks.importing.records import Record, as_text, parse_cell, slug
 from benchmarks.importing.responses import prompt_item, read_responses
 from benchmarks.kinds.preference.criteria import OVERALL
-from benchmarks.kinds.preference.pairs import OPPOSITE, SPELLINGS, pair_item
+from benchmarks.kinds.preference.pairs import OPPOSITE, SPELLINGS, pair_item, vote_detail
 from benchmarks.rows import AnswerRow, Credit, ItemRow, Remark, Role, Row, Who, digest
 
 VOTE_COLUMNS = {"id", "prompt", "model_a", "model_b", "winner", "rater", "criterion", "direction"}
@@ -29,11 +29,11 @@ def _vote(
     if left == right:
         yield Remark("left out, votes of a model against itself", left)
         return
-    swapped = left > right
-    if swapped != (direction == "worse"):
+    swapped, asked_worse = left > right, direction == "worse"
+    if swapped != asked_worse:
         label = OPPOSITE.get(label, label)
     yield (pair := pair_item(prompt_key, left, right, slug(record.optional("criterion")) or OVERALL))
-    detail = {"swapped": True} if swapped else {}
+    detail = vote_detail(swapped, asked_worse)
     row = AnswerRow(pair.key, label, "", who, pair.ask, rater, detail=detail, likely_source=likely_source)
     if not VOTER_COLUMNS.isdisjoint(record):
         row.included = record.flag("included") is not False
