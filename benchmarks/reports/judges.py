@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchmarks.reports import scale_judges
+from benchmarks.reports import powered_share, scale_judges
 from benchmarks.reports.consensus import OPEN, PAIRWISE, TIES, Panel
 from benchmarks.reports.data import ReportData
 from benchmarks.reports.estimates import Estimate, Metric, Table
@@ -15,7 +15,6 @@ from benchmarks.reports.summaries import counts, estimate, summarise
 from benchmarks.rows import Who
 from benchmarks.stats import agreement
 from benchmarks.stats.intervals import Array, dense, jackknife, tally
-from benchmarks.stats.prediction_powered import prediction_powered
 
 MACRO_F1 = Metric("macro_f1", "Macro F1", "decimal")
 BY_PAIR = ("source", "versus")
@@ -58,7 +57,7 @@ def judge_tables(data: ReportData, ask: str, found: Sequence[Panel], estimate_sh
                 scores += _scores(people, both, pair)
                 confusion += _confusion(people.labels, both[both.label != OPEN], pair)
                 if estimate_share and len(both) < len(said):
-                    powered += _powered(data, people, said, pair)
+                    powered += powered_share.rows(data, people, said, pair)
             scores += _single_ratings(people, ratings, pair)
             tests += _alternative_annotator(ratings, allowance, people.on_scale, pair)
     if ask in data.dataset.kind.scales:
@@ -74,11 +73,7 @@ def judge_tables(data: ReportData, ask: str, found: Sequence[Panel], estimate_sh
         f"agreement with the rest, with an allowance of {allowance}. The judge passes if it beats half the raters."
     )
     yield Table("alt_test", "Alternative annotator test", tests, about, ask, BY_PAIR)
-    about = (
-        "The share that people would give all the judged items: the judge's, corrected by theirs. "
-        "It holds only if the people rated a random part, as they do in a study run here."
-    )
-    yield Table("prediction_powered", "Prediction-powered estimate", powered, about, ask, BY_PAIR)
+    yield Table("prediction_powered", "Prediction-powered estimate", powered, powered_share.ABOUT, ask, BY_PAIR)
 
 
 def _scores(people: Panel, both: pd.DataFrame, pair: dict[str, Any]) -> Iterator[Estimate]:
@@ -131,17 +126,3 @@ def _alternative_annotator(
     yield Estimate(Metric("alt_test_beaten", "Raters beaten", "count"), beaten, **pair)
     yield Estimate(Metric("alt_test_tested", "Raters tested", "count"), tested, **pair)
     yield Estimate(Metric("alt_test_advantage", "At least as good"), advantage, **pair)
-
-
-def _powered(data: ReportData, people: Panel, said: pd.Series, pair: dict[str, Any]) -> Iterator[Estimate]:
-    consensus, first = people.consensus, people.labels[0]
-    # Leaving ties out would leave out the hardest items, so they count by their share of the votes.
-    consensus = consensus.assign(score=consensus.first_share.where(consensus.label == OPEN, consensus.label == 0))
-    interval, saved = prediction_powered(
-        consensus.score.reindex(said.index).to_numpy(float),
-        (said == 0).to_numpy(float),
-        data.items.cluster[said.index].to_numpy(),
-    )
-    yield estimate(Metric("ppi", f"{first.capitalize()}, with the judge"), interval, items=len(said), **pair)
-    yield summarise(Metric("ppi_people_alone", "People alone"), consensus[consensus.index.isin(said.index)], **pair)
-    yield Estimate(Metric("ppi_labels_saved", "Labelled items saved", "count"), saved, note=interval.note, **pair)

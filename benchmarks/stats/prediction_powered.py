@@ -30,3 +30,11 @@ def prediction_powered(people: Array, judge: Array, cluster: Array) -> tuple[Int
     size = min(value * (1 - value) / max(se**2, 1e-24), len(people)) or len(truth)
     saved = len(truth) * (alone.se**2 / se**2 - 1) if se else np.nan
     return Interval(value, se, *wilson(value, size, stdtrit(clusters - 1, 0.975))), max(saved, 0)
+
+
+def could_be_random(rated: Array, judge: Array, cluster: Array) -> bool:
+    """False if the judge's labels differ between the rated items and the rest by far more than chance would give."""
+    contrast = np.where(rated, 1 / rated.sum(), -1 / (~rated).sum())
+    influence = contrast * (judge - judge.mean())
+    gap, _ = from_influence(float(influence.sum()), influence, cluster)
+    return not gap.p < 0.001
