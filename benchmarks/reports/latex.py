@@ -21,6 +21,7 @@ SPECIAL = {
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
     "−": "$-$",
+    "∞": r"$\infty$",
     "–": "--",
     "<": r"\textless{}",
     ">": r"\textgreater{}",

@@ -10,7 +10,9 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.markers import CARETLEFTBASE, CARETRIGHTBASE
 from matplotlib.ticker import PercentFormatter
+from msgspec.structs import replace
 
 from benchmarks.reports.estimates import ALL, Estimate, Table
 
@@ -40,17 +42,23 @@ def picture(table: Table, file_format: str) -> bytes:
 
 def dots(figure: Figure, axes: Axes, table: Table) -> None:
     """The table's first metric with its intervals: a line for each group, or for each source if there are no groups."""
-    rows = [row for row in table.rows if row.metric == table.rows[0].metric and np.isfinite(row.value)]
+    listed = [row for row in table.rows if row.metric == table.rows[0].metric]
+    rows = [row for row in listed if np.isfinite(row.value)]
     grouped = 1 < len({row.group for row in rows}) <= 60 and len({row.source for row in rows}) <= len(COLOURS)
     grouped |= all(row.group != ALL for row in rows)
     rows = [row for row in rows if grouped or row.group == ALL][:500]
     lines = list(dict.fromkeys(row.group if grouped else row.source for row in rows))
     lines.sort(key=lambda line: line == ALL)
+    estimated = {row.source for row in listed if row.group == ALL and np.isfinite(row.value)}
+    for source in dict.fromkeys(row.source for row in listed if not grouped and row.source not in estimated):
+        axes.text(0.01, len(lines), "no estimate", transform=axes.get_yaxis_transform(), va="center", color="#666666")
+        lines.append(source)
     series = _by_source(rows) if grouped else {"": rows}
-    for index, own in enumerate(series.values()):
+    edges = _edges(rows)
+    for index, dotted in enumerate(series.values()):
         shift = (index - (len(series) - 1) / 2) * 0.7 / len(series)
-        heights = [lines.index(row.group if grouped else row.source) + shift for row in own]
-        axes.errorbar([row.value for row in own], heights, xerr=_reach(own), linestyle="", **_look(index))
+        heights = [lines.index(row.group if grouped else row.source) + shift for row in dotted]
+        _dots_with_intervals(axes, dotted, heights, edges, _look(index))
     if grouped:
         for line in range(0, len(lines), 2):
             axes.axhspan(line - 0.5, line + 0.5, color="#f4f4f2", zorder=0)
@@ -92,6 +100,27 @@ def calibration(figure: Figure, axes: Axes, table: Table) -> None:
     axes.grid()
     figure.set_figheight(4.8)
     _legend(figure, axes, series)
+
+
+def _edges(rows: list[Estimate]) -> tuple[float, float]:
+    """A little beyond all that is finite."""
+    finite = [figure for row in rows for figure in (row.value, row.low, row.high) if np.isfinite(figure)] or [0]
+    margin = 0.1 * (max(finite) - min(finite))
+    return min(finite) - margin, max(finite) + margin
+
+
+def _dots_with_intervals(
+    axes: Axes, rows: list[Estimate], heights: list[float], edges: tuple[float, float], look: dict[str, Any]
+) -> None:
+    """An interval's open end runs to the edge, and ends in an arrowhead."""
+    left, right = edges
+    closed = [replace(row, low=max(row.low, left), high=min(row.high, right)) for row in rows]
+    axes.errorbar([row.value for row in rows], heights, xerr=_reach(closed), linestyle="", **look)
+    for row, height in zip(rows, heights, strict=True):
+        if np.isinf(row.low):
+            axes.plot(left, height, marker=CARETLEFTBASE, color=look["color"], ms=5)
+        if np.isinf(row.high):
+            axes.plot(right, height, marker=CARETRIGHTBASE, color=look["color"], ms=5)
 
 
 def _by_source(rows: Iterable[Estimate]) -> dict[str, list[Estimate]]:

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
-from scipy.special import expit, stdtrit
+from scipy.special import expit, log_expit, stdtrit
 
 from benchmarks.stats.intervals import Array, clustered_variance
 
@@ -19,6 +18,10 @@ class Votes(NamedTuple):
     outcome: Array  # 1 if the first won, 0 if it lost, a half for a tie
     models: int
     style: Array | None = None  # a column for each covariate, positive where the first has more of it
+
+    def where(self, chosen: Array | slice) -> "Votes":
+        style = None if self.style is None else self.style[chosen]
+        return Votes(self.first[chosen], self.second[chosen], self.outcome[chosen], self.models, style)
 
 
 class Ratings(NamedTuple):
@@ -35,12 +38,10 @@ def wins(votes: Votes) -> Array:
     return won + lost.T
 
 
-def placeable(won: Array) -> Array:
-    """The largest set in which every model beats every other through some chain. No other rating is finite."""
-    count, component = connected_components(won > 0, connection="strong")
-    members = component == np.arange(count)[:, None]
-    largest = max(members, key=lambda member: (member.sum(), won[member][:, member].sum(), -member.argmax()))
-    return largest & (largest.sum() > 1)
+def log_odds(votes: Votes, parameters: Array) -> Array:
+    """That the first model wins. The parameters are the models' skills, followed by the effects of style."""
+    skill, effect = np.split(parameters, [votes.models])
+    return skill[votes.first] - skill[votes.second] + (0 if votes.style is None else votes.style @ effect)
 
 
 def _information(votes: Votes, weights: Array) -> Array:
@@ -80,7 +81,7 @@ def _outer_sum(votes: Votes, residual: Array, groups: Array) -> Array:
 
 
 class Fit:
-    """Newton's method. Every model must be placeable."""
+    """Newton's method. Each model must beat each other through some chain; `placing` serves all votes."""
 
     def __init__(self, votes: Votes) -> None:
         self.votes = rows = votes
@@ -103,8 +104,7 @@ class Fit:
         self.residual = votes.outcome - self._chance(votes)
 
     def _chance(self, votes: Votes) -> Array:
-        skill, effect = np.split(self.parameters, [votes.models])
-        return expit(skill[votes.first] - skill[votes.second] + (0 if votes.style is None else votes.style @ effect))
+        return expit(log_odds(votes, self.parameters))
 
     def _contrast(self, anchor: int | None) -> Array:
         models = self.votes.models
@@ -125,7 +125,28 @@ class Fit:
         return Ratings(elo, np.sqrt(variance), elo - reach, elo + reach)
 
 
-def rank_ranges(low: Array, high: Array) -> tuple[Array, Array]:
-    """The best and worst rank that the intervals allow. A model without an interval could stand anywhere."""
-    surely_above = low[:, None] > high
-    return 1 + surely_above.sum(axis=0), len(low) - surely_above.sum(axis=1)
+def fit_free(votes: Votes, start: Array, free: Array) -> Array:
+    """The best parameters when only the `free` ones may leave their start. They may have far to go."""
+
+    def log_likelihood(parameters: Array) -> float:
+        odds = log_odds(votes, parameters)
+        return float(votes.outcome @ log_expit(odds) + (1 - votes.outcome) @ log_expit(-odds))
+
+    parameters = start.copy()
+    for _ in range(200):
+        chance = expit(log_odds(votes, parameters))
+        information = _information(votes, chance * (1 - chance))[np.ix_(free, free)]
+        step = np.zeros(len(parameters))
+        step[free] = np.linalg.pinv(information, 1e-12, hermitian=True) @ _totals(votes, votes.outcome - chance)[free]
+        reached = log_likelihood(parameters)
+        while log_likelihood(parameters + step) < reached:
+            step /= 2
+        parameters += step
+        if np.abs(step).max() < 1e-7:
+            break
+    return parameters
+
+
+def rank_ranges(surely_above: Array) -> tuple[Array, Array]:
+    """Each model's best and worst rank, from whether the row's model is surely above the column's."""
+    return 1 + surely_above.sum(axis=0), len(surely_above) - surely_above.sum(axis=1)

@@ -7,11 +7,13 @@ from scipy.special import expit
 
 from annotation import methods, studies
 from annotation.models import Assignment, Slot
+from annotation.publishing import publish_to
 from benchmarks.errors import UserError
 from benchmarks.kinds.preference.pairs import parts
 from benchmarks.models import Answer
-from benchmarks.stats.bradley_terry import Votes, placeable, wins
-from tests.support.datasets import estimates, load, one, open_study, write_table
+from benchmarks.stats.bradley_terry import Votes
+from benchmarks.stats.placing import place
+from tests.support.datasets import estimates, exported, load, one, open_study, write_table
 from tests.support.raters import ScriptedRater
 
 pytestmark = pytest.mark.django_db
@@ -39,7 +41,7 @@ def test_a_large_study_stopped_at_a_tenth_places_every_model_evenly(tmp_path):
     assert len({prompt for prompt, *_ in drawn}) > 990
     first, second = np.array([[int(model[6:]) for model in models] for _, *models in drawn]).T
     outcome = np.random.default_rng(0).random(2000) < expit((first - second) / 40)
-    assert placeable(wins(Votes(first, second, outcome * 1.0, 100))).all()
+    assert place(Votes(first, second, outcome * 1.0, 100), np.arange(2000)).in_base.all()
 
 
 @pytest.mark.parametrize("chosen_is", ["better", "worse"])
@@ -58,6 +60,33 @@ def test_sides_are_random_and_recorded_and_the_direction_is_heeded(tmp_path, cho
     ]
     assert set(sides) == {"left", "right"}
     assert one(estimates("d"), "win_rate", "secret1", ask="wit")["value"] == (chosen_is == "better")
+
+
+@pytest.mark.parametrize("chosen_is", ["better", "worse"])
+def test_the_side_that_was_pressed_is_reported_and_exported(tmp_path, chosen_is):
+    responses(tmp_path, 2, 20)
+    rater = ScriptedRater(open_study("d", criterion="wit", question="Which?", chosen_is=chosen_is).link).start()
+    for side in ["left"] * 16 + ["right"] * 4:
+        rater.post(answer=side)
+    assert Answer.objects.filter(detail__asked_worse=True).count() == (20 if chosen_is == "worse" else 0)
+    load("copy", exported("d", tmp_path / "export.csv"))
+    assert [one(estimates(name), "left_share")["value"] for name in ("d", "copy")] == [0.8, 0.8]
+
+
+@pytest.mark.parametrize("fields", [{"reference": "secret0"}, {"reference_text": "quality 0"}])
+def test_one_model_against_a_reference_gets_its_table(tmp_path, fields):
+    rows = [{"prompt": f"Q{n}", "model": "secret1", "response": "quality 1"} for n in range(6)]
+    load("d", write_table(tmp_path / "one.csv", rows), kind="preference")
+    if "reference" in fields:
+        responses(tmp_path, 2, 6)
+    rater = ScriptedRater(open_study("d", checks=0, **fields).link).start()
+    while rater.at_work:
+        rater.post(answer=side_of_the_best(rater))
+    publish_to("d", tmp_path / "d.zip")
+    load("copy", tmp_path / "d.zip")
+    for name in ("d", "copy"):
+        row = one(estimates(name), "reference_win_rate")
+        assert (row["source"], row["value"]) == ("secret1", 1)
 
 
 def test_harmlessness_warns_and_a_skip_gives_the_slot_back(tmp_path):

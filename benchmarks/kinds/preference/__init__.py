@@ -33,7 +33,8 @@ class Preference(Kind):
     title = "pairwise votes"
     methods = (
         "Responses were shown without their models' names, on random sides. Elo ratings come from a Bradley-Terry "
-        "model, with a tie as half a win, and 95% sandwich intervals clustered by prompt and by rater."
+        "model, with a tie as half a win, and 95% sandwich intervals clustered by prompt and by rater. Any model "
+        "that won or lost all its votes was rated as if it had one tie more, with a one-sided 95% bound."
     )
     readers = readers.READERS
     headline_tables = ("leaderboard",)

@@ -1,7 +1,7 @@
 """One source's votes on one criterion as Elo ratings and win rates."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -12,20 +12,25 @@ from benchmarks.kinds.preference import pairs
 from benchmarks.reports.estimates import ALL, Estimate, Metric
 from benchmarks.reports.summaries import UNNAMED, raters_of, summarise
 from benchmarks.stats import bradley_terry as bt
-from benchmarks.stats.intervals import ONE_RATER, Array, dense
+from benchmarks.stats.intervals import ONE_RATER, Array, dense, pooled_proportion
+from benchmarks.stats.placing import FEWEST_PROMPTS, NoFit, Standings, groups_by_model, place
 
 ELO = Metric("elo", "Elo", "whole")
-FEWEST_PROMPTS = 5
+BEST_RANK = Metric("best_rank", "Best rank", "count")
+WORST_RANK = Metric("worst_rank", "Worst rank", "count")
+VOTES = Metric("votes", "Votes", "count")
+WORSE = Metric("worse_than_reference", "Judged worse")
 MOST_PRINTED_IN_MATRIX = 10
 STYLE = [
     re.compile(pattern, re.MULTILINE)
     for pattern in (r"\S+", r"^#{1,6} ", r"^[ \t]*(?:[-*+]|\d+[.)]) ", r"\*\*[^*\n]+\*\*")
 ]
+Styles = dict[tuple[str, str], list[int]]
 
 
-def styles(dataset_id: int) -> dict[tuple[str, str], list[int]]:
+def styles(dataset_id: int) -> Styles:
     """Words, headings, list items and bold phrases, by prompt and model."""
-    found: dict[tuple[str, str], list[int]] = {}
+    found: Styles = {}
     for prompt, model, value in pairs.every_response(dataset_id, "a.value"):
         text = "\n".join(content for role, content in pairs.turns(decode(value)) if role != "user")
         found.setdefault((prompt, model), [len(pattern.findall(text)) for pattern in STYLE])
@@ -42,83 +47,87 @@ class Board:
         self.labels: dict[str, Any] = {"versus": voters, "group": group}
         self.won = bt.wins(self._arrays(self.votes, len(present)))
         self.elo = np.full(len(present), np.nan)
+        self.mean_is_partial = False  # whether some rated models do not count in the mean that is held at 1000
 
     @staticmethod
     def _arrays(votes: pd.DataFrame, models: int, style: Array | None = None) -> bt.Votes:
         return bt.Votes(votes.a.to_numpy(), votes.b.to_numpy(), votes.outcome.to_numpy(), models, style)
 
-    def rows(self, anchor: str, style: dict[tuple[str, str], list[int]] | None) -> Iterator[Estimate]:
-        placed = bt.placeable(self.won)
-        rated = self._rate(placed, anchor, style) if placed.any() else []
-        best, worst = bt.rank_ranges(np.array([row.low for row in rated]), np.array([row.high for row in rated]))
-        for row, *ranks in sorted(zip(rated, best, worst, strict=True), key=lambda entry: -round(entry[0].value, 6)):
-            yield row
-            for name, rank in zip(("best", "worst"), ranks, strict=True):
-                metric = Metric(f"{name}_rank", f"{name.capitalize()} rank", "count")
-                yield Estimate(
-                    metric,
-                    rank if np.isfinite(row.low) else np.nan,
-                    note=row.note * bool(np.isnan(row.low)),
-                    source=row.source,
-                    **self.labels,
-                )
-            yield self._count(self.names.index(row.source))
-        for model in np.flatnonzero(~placed):
-            reason = "it is not linked to the other models by both wins and losses"
-            reason = (
-                "it is unbeaten"
-                if not self.won[:, model].any()
-                else reason
-                if self.won[model].any()
-                else "it never won or tied"
-            )
-            yield Estimate(ELO, note=f"cannot be placed: {reason}", source=self.names[model], **self.labels)
+    def rows(self, anchor: str, style: Styles | None) -> Iterator[Estimate]:
+        covariates = None if style is None else _covariates(self.votes, self.names, style)
+        if anchor and anchor not in self.names:
+            return self._unrated(f"the anchor, {anchor}, has no votes here")
+        if covariates is not None and np.isnan(covariates).any():
+            return self._unrated("style control needs the text of every response that was voted on")
+        votes = self._arrays(self.votes, len(self.names), covariates)
+        prompt, rater = dense(self.votes.cluster.to_numpy()), raters_of(self.votes)
+        try:
+            standings = place(votes, prompt, rater, self.names.index(anchor) if anchor else None)
+        except NoFit:
+            return self._unrated("the ratings have no finite best fit")
+        self.elo = standings.ratings.elo
+        self.mean_is_partial = 0 < standings.in_base.sum() < np.isfinite(self.elo).sum()
+        return self._standing_rows(standings, self._evidence(votes, prompt, rater, standings.in_base))
+
+    def _unrated(self, note: str) -> Iterator[Estimate]:
+        for model, name in enumerate(self.names):
+            yield Estimate(ELO, note=note, source=name, **self.labels)
             yield self._count(model)
 
-    def _count(self, model: Any) -> Estimate:
+    def _count(self, model: int) -> Estimate:
         votes = self.won[model].sum() + self.won[:, model].sum()
-        return Estimate(Metric("votes", "Votes", "count"), votes, source=self.names[model], **self.labels)
+        return Estimate(VOTES, votes, source=self.names[model], **self.labels)
 
-    def _rate(self, placed: Array, anchor: str, style: dict[tuple[str, str], list[int]] | None) -> list[Estimate]:
-        names = [name for name, is_placed in zip(self.names, placed, strict=True) if is_placed]
-        votes, renumbered = self.votes[placed[self.votes.a] & placed[self.votes.b]], np.cumsum(placed) - 1
-        votes = votes.assign(a=renumbered[votes.a], b=renumbered[votes.b])
+    def _evidence(self, votes: bt.Votes, prompt: Array, rater: Array | None, in_base: Array) -> pd.DataFrame:
+        """By model, what its rating rests on. For a model in the base, that is only the votes within the base."""
 
-        def undefined(note: str) -> list[Estimate]:
-            return [Estimate(ELO, note=note, source=name, **self.labels) for name in names]
+        def among(chosen: Array | slice) -> pd.DataFrame:
+            part = votes.where(chosen)
+            answers = np.bincount(np.concatenate([part.first, part.second]), minlength=votes.models)
+            raters = None if rater is None else groups_by_model(part, rater[chosen])
+            return pd.DataFrame({"items": groups_by_model(part, prompt[chosen]), "raters": raters, "answers": answers})
 
-        if anchor and anchor not in names:
-            return undefined(f"the anchor, {anchor}, cannot be placed")
-        covariates = None if style is None else _covariates(votes, names, style)
-        if covariates is not None and np.isnan(covariates).any():
-            return undefined("style control needs the text of every response that was voted on")
-        fit = bt.Fit(self._arrays(votes, len(names), covariates))
-        if not fit.converged:
-            return undefined("the ratings have no finite best fit")
-        prompt, rater = dense(votes.cluster.to_numpy()), raters_of(votes)
-        ratings = fit.ratings(prompt, rater, names.index(anchor) if anchor else None)
-        self.elo[placed] = ratings.elo
-        sides = votes[["a", "b"]].to_numpy().ravel("F")
-        prompts, raters = (
-            None if groups is None else np.bincount(pd.unique(np.tile(groups, 2) * len(names) + sides) % len(names))
-            for groups in (prompt, rater)
-        )
-        rows = []
-        for index, (name, *figures) in enumerate(zip(names, *ratings, strict=True)):
-            row = Estimate(ELO, *figures)
-            row.source, row.versus, row.group = name, self.labels["versus"], self.labels["group"]
-            row.items, row.answers = int(prompts[index]), int((sides == index).sum())  # type: ignore[index]
-            row.raters = None if raters is None else int(raters[index])
-            row.note = ONE_RATER if row.raters == 1 else UNNAMED if raters is None and "respondent" in votes else ""
-            if name != anchor and (row.items < FEWEST_PROMPTS or row.se < 1e-6):
-                row.se = row.low = row.high = np.nan
-                too_few = f"votes on fewer than {FEWEST_PROMPTS} prompts"
-                row.note = f"no interval: {too_few if row.items < FEWEST_PROMPTS else 'the votes do not vary'}"
-            rows.append(row)
-        return rows
+        evidence = among(slice(None))
+        if 1 < in_base.sum() < votes.models:
+            evidence[in_base] = among(in_base[votes.first] & in_base[votes.second])[in_base]
+        return evidence
+
+    def _standing_rows(self, standings: Standings, evidence: pd.DataFrame) -> Iterator[Estimate]:
+        highest_first = -np.nan_to_num(self.elo.round(6), nan=-np.inf)
+        counts: list[Any] = evidence.to_dict("records")
+        for model in np.lexsort((standings.worst_rank, standings.best_rank, highest_first)):
+            where = {"source": self.names[model], **self.labels}
+            elo, se, low, high = (column[model] for column in standings.ratings)
+            row = Estimate(ELO, elo, se, low, high, **where, **counts[model])
+            row.note = self._fit_note(row) if standings.in_base[model] else self._prior_note(row, model)
+            yield row
+            yield Estimate(BEST_RANK, standings.best_rank[model], **where)
+            yield Estimate(WORST_RANK, standings.worst_rank[model], **where)
+            yield self._count(model)
+
+    def _fit_note(self, row: Estimate) -> str:
+        if np.isnan(row.low) and (row.items or 0) < FEWEST_PROMPTS:
+            return f"no interval: votes on fewer than {FEWEST_PROMPTS} prompts"
+        if np.isnan(row.low):
+            return "no interval: the votes do not vary"
+        if row.raters == 1:
+            return ONE_RATER
+        return UNNAMED if row.raters is None and "respondent" in self.votes else ""
+
+    def _prior_note(self, row: Estimate, model: int) -> str:
+        if np.isnan(row.value):
+            return "no rating: it is not linked to the rated models by any votes"
+        if not self.won[:, model].any():
+            reason = "it is unbeaten"
+        elif not self.won[model].any():
+            reason = "it never won or tied"
+        else:
+            reason = "the votes that link it to the rest are all one-sided"
+        interval = "the votes give it no bound" if np.isnan(row.low) else "its interval is one-sided"
+        return f"{reason}, so it is rated as if it had one tie more, and {interval}"
 
     def matrix(self) -> Iterator[Estimate]:
-        order = np.argsort(-np.nan_to_num(self.elo), kind="stable")
+        order = np.argsort(-self.elo, kind="stable")
         met = self.won + self.won.T
         for (row, first), (column, second) in ((a, b) for a in enumerate(order) for b in enumerate(order)):
             if met[first, second]:
@@ -132,22 +141,27 @@ class Board:
                     printed=max(row, column) < MOST_PRINTED_IN_MATRIX,
                 )
 
-    def against(self, anchor: str) -> Iterator[Estimate]:
-        """Against the anchor, or else against a model that is in every pair."""
-        in_pairs = (self.won + self.won.T).sum(axis=1)
-        if anchor not in self.names and (len(self.names) < 3 or in_pairs.max() < len(self.votes)):
-            return
-        reference = self.names.index(anchor) if anchor in self.names else in_pairs.argmax()
+    def against(self, anchor: str, named: Collection[str]) -> Iterator[Estimate]:
+        """Against the anchor, or else a model that is in every pair. Of two such, any that a study named."""
+        in_every_pair = np.flatnonzero((self.won + self.won.T).sum(axis=1) == len(self.votes)).tolist()
+        references = [model for model in in_every_pair if self.names[model] in named] or in_every_pair
+        if anchor in self.names:
+            references = [self.names.index(anchor)]
+        for reference in references:
+            yield from self._win_rates(reference, self.names[reference] if len(references) == 1 else "the other")
+
+    def _win_rates(self, reference: int, name: str) -> Iterator[Estimate]:
+        """Each vote counts once, as in the ratings and the matrix."""
         votes = self.votes[(self.votes.a == reference) | (self.votes.b == reference)]
         votes = votes.assign(item=votes.cluster, score=votes.outcome.where(votes.b == reference, 1 - votes.outcome))
-        for model, own in votes.groupby(votes.a + votes.b - reference):
+        win_rate = Metric("reference_win_rate", f"Win rate against {name}")
+        for model, met in votes.groupby(votes.a + votes.b - reference):
             where: dict[str, Any] = {"source": self.names[model], "versus": self.labels["versus"]}
-            name = self.names[reference]
-            yield summarise(Metric("reference_win_rate", f"Win rate against {name}"), own, **where)
-            yield summarise(Metric("worse_than_reference", "Judged worse"), own.assign(score=own.score == 0), **where)
+            yield summarise(win_rate, met, pooled_proportion, **where)
+            yield summarise(WORSE, met.assign(score=met.score == 0), pooled_proportion, **where)
 
 
-def _covariates(votes: pd.DataFrame, names: list[str], style: dict[tuple[str, str], list[int]]) -> Array:
+def _covariates(votes: pd.DataFrame, names: list[str], style: Styles) -> Array:
     missing = [np.nan] * len(STYLE)
     first, second = (
         np.array(

@@ -1,17 +1,17 @@
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.db import to_json
+from benchmarks.db import marks, on_postgres, stream, to_json
+from benchmarks.design import design_of
 from benchmarks.errors import UserError
 from benchmarks.kinds.preference import pairs
 from benchmarks.kinds.preference.leaderboard import MOST_PRINTED_IN_MATRIX, Board, styles
-from benchmarks.models import Answer
 from benchmarks.reports.consensus import agreement_table, panels
 from benchmarks.reports.data import ReportData
-from benchmarks.reports.estimates import ALL, Estimate, Metric, Table
+from benchmarks.reports.estimates import Estimate, Metric, Table
 from benchmarks.reports.judges import judge_tables
 from benchmarks.reports.summaries import summarise
 from benchmarks.rows import Who
@@ -19,6 +19,7 @@ from benchmarks.stats.intervals import Array
 
 OUTCOMES = {to_json(label): outcome for label, outcome in zip(pairs.LABELS, (1, 0, 0.5, 0.5), strict=True)}
 SIDES = ("left", "right", "tie")
+BEYOND_THE_FIT = " The mean leaves out the models that are rated with one tie more."
 
 
 def read_votes(data: ReportData) -> tuple[pd.DataFrame, Array]:
@@ -31,18 +32,31 @@ def read_votes(data: ReportData) -> tuple[pd.DataFrame, Array]:
     )
     names = np.array(sorted(numbers), object)
     first, second = names.searchsorted(np.array(list(numbers), object))[found].reshape(-1, 2)[codes].T
-    swapped = Answer.objects.filter(source__in=data.sources, detail__swapped=True).values_list("id", flat=True)
     votes = votes.assign(
         a=first,
         b=second,
         prompt=data.items.parent[votes["item"]].array,
         outcome=votes.value.map(OUTCOMES).astype(float),
-        swapped=votes.id.isin(np.fromiter(swapped.iterator(20_000), int)),
+        mirrored=votes.id.isin(_mirrored_ids(data)),
     )
     # For agreement a pair keeps the order of its first showing. In alphabetical order, the labels' shares, and with
     # them alpha and kappa, would depend on what the models are called.
-    for_left = votes.outcome.where(~votes.groupby("item").swapped.transform("first"), 1 - votes.outcome)
+    for_left = votes.outcome.where(~votes.groupby("item").mirrored.transform("first"), 1 - votes.outcome)
     return votes.assign(label=for_left.map({1: 0, 0: 1, 0.5: 2}).fillna(len(SIDES)).astype(int)), names
+
+
+def _mirrored_ids(data: ReportData) -> Array:
+    """The votes for which choosing the left was stored as `model_b`: swapped, or asked for the worse, but not both."""
+    swapped, asked_worse = _is_set("swapped"), _is_set("asked_worse")
+    sources = [source.id for source in data.sources] or [0]
+    sql = f"SELECT id FROM benchmarks_answer WHERE source_id IN ({marks(sources)}) AND {swapped} <> {asked_worse}"
+    return np.fromiter((answer_id for rows in stream(sql, sources) for (answer_id,) in rows), int)
+
+
+def _is_set(flag: str) -> str:
+    if on_postgres():
+        return f"((detail -> '{flag}' = 'true') IS TRUE)"
+    return f"(json_type(detail, '$.{flag}') IS 'true')"
 
 
 def tables(data: ReportData) -> Iterator[Table]:
@@ -65,19 +79,18 @@ def _criterion(data: ReportData, votes: pd.DataFrame, names: Array, ask: str, st
     sides = []
     for source, own in data.by_source(cast, Who.PEOPLE) + data.by_source(cast, Who.MODEL):
         own = own if source.who == Who.PEOPLE else own.drop(columns="respondent")
-        rows: list[Estimate] = []
-        for group, part in data.groups(own):
-            boards[source.name] = board = Board(part, names, source.name, group)
-            rows = [*board.rows(anchor, style), *rows] if group == ALL else [*rows, *board.rows(anchor, style)]
-        yield Table("leaderboard", f"Leaderboard by {source.name}", rows, about, ask, plot="dots")
+        *of_groups, board = [Board(part, names, source.name, group) for group, part in data.groups(own)]
+        boards[source.name], of_source = board, [board, *of_groups]
+        rows = [row for each in of_source for row in each.rows(anchor, style)]
+        caveat = BEYOND_THE_FIT if not anchor and any(board.mean_is_partial for board in of_source) else ""
+        yield Table("leaderboard", f"Leaderboard by {source.name}", rows, about + caveat, ask, plot="dots")
         if source.who == Who.PEOPLE:
             note = f"How often the row beat the column, for the top {MOST_PRINTED_IN_MATRIX}. The CSV has every pair."
             yield Table("win_rates", f"Win rates by {source.name}", list(board.matrix()), note, ask)
         decisive = own[own.outcome != 0.5]
-        left = decisive.assign(item=np.arange(len(decisive)), score=decisive.outcome != decisive.swapped)
+        left = decisive.assign(item=np.arange(len(decisive)), score=decisive.outcome != decisive.mirrored)
         sides.append(summarise(Metric("left_share", "Chose the left"), left, source=source.name))
-    rows = [row for board in boards.values() for row in board.against(anchor)]
-    yield Table("reference", "Against the reference", rows, "A tie is half a win.", ask, ("source", "versus"))
+    yield _reference_table(data, boards.values(), ask)
     yield Table(
         "side_bias", "Side bias", sides, "Of the votes that were not ties. With random sides, 50% is no bias.", ask
     )
@@ -90,6 +103,13 @@ def _criterion(data: ReportData, votes: pd.DataFrame, names: Array, ask: str, st
     rows = [_rank_correlation(boards[judge], boards[voters]) for voters in people for judge in judges]
     yield Table("rank_correlation", "Judges' ranking against the people's", rows, "", ask, ("source", "versus"))
     yield from judge_tables(data, ask, found, estimate_share=False)
+
+
+def _reference_table(data: ReportData, boards: Iterable[Board], ask: str) -> Table:
+    named = {design.reference for design in map(design_of, data.sources) if design}
+    rows = [row for board in boards for row in board.against(data.options.anchor, named)]
+    about = "Each vote counts once, and a tie is half a win."
+    return Table("reference", "Against the reference", rows, about, ask, ("source", "versus"))
 
 
 def _rank_correlation(judge: Board, people: Board) -> Estimate:

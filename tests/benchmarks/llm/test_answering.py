@@ -136,10 +136,8 @@ def test_models_respond_to_prompts_and_a_judge_sees_each_pair_in_both_orders(tmp
     assert len(run_model("d", judge).requests) == 6
     run_model("d", lambda request: "Answer: A", label="one-sided")
     assert set(Answer.objects.filter(source__name="scripted").values_list("value", flat=True)) == {"model_b"}
-    assert [one(estimates("d"), "left_share", name)["value"] for name in ("scripted", "one-sided")] == [
-        0.5,
-        chosen_is == "better",
-    ]
+    assert [one(estimates("d"), "left_share", name)["value"] for name in ("scripted", "one-sided")] == [0.5, 1]
+    assert Answer.objects.filter(detail__asked_worse=True).count() == (12 if chosen_is == "worse" else 0)
 
 
 def test_the_console_counts_the_calls_before_it_starts(questions, researcher):

@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 from scipy.special import expit
 
-from benchmarks.stats.bradley_terry import ELO, Fit, Votes, placeable, wins
+from benchmarks.stats.bradley_terry import ELO, Fit, Votes
 
 WINNERS = {1: evalica.Winner.X, 0: evalica.Winner.Y, 0.5: evalica.Winner.Draw}
 
@@ -64,8 +64,3 @@ def test_style_control_takes_out_what_length_alone_wins():
         Fit(Votes(first, second, outcome, 2, style)).ratings(np.arange(20_000)) for style in (None, longer[:, None])
     )
     assert plain.low[1] > 1050 and controlled.low[1] < 1000 < controlled.high[1]
-
-
-def test_only_models_linked_both_ways_are_placed():
-    won = wins(Votes(np.array([0, 1, 2, 3, 4]), np.array([1, 2, 0, 0, 5]), np.array([1, 1, 1, 1, 0.5]), 6))
-    assert placeable(won).tolist() == [True] * 3 + [False] * 3

@@ -37,5 +37,6 @@ def test_standard_errors_without_the_small_sample_factor(data):
     assert np.sqrt(fit.variance(np.arange(len(votes)))) == approx(expected.se_sandwich.to_numpy(), abs=1e-3)
     two_way = np.sqrt(fit.variance(rater) + fit.variance(prompt) - fit.variance(rater * 100 + prompt))
     assert two_way == approx(expected.se_twoway_rater_prompt.to_numpy(), abs=1e-3)
-    best, worst = rank_ranges(*(expected.elo_newton.to_numpy() + sign * 1.959964 * two_way for sign in (-1, 1)))
+    low, high = (expected.elo_newton.to_numpy() + sign * 1.959964 * two_way for sign in (-1, 1))
+    best, worst = rank_ranges(low[:, None] > high)
     assert (best.tolist(), worst.tolist()) == (expected.best_rank_twoway.tolist(), expected.worst_rank_twoway.tolist())

@@ -1,9 +1,13 @@
 import pytest
+from matplotlib.figure import Figure
 from pytest import approx
 
+from annotation import reporting
 from benchmarks.blinding import masked
 from benchmarks.errors import UserError
 from benchmarks.models import Answer, Dataset, Item
+from benchmarks.reports import formats, plots
+from benchmarks.reports.estimates import Options
 from tests.support.datasets import estimates, load, one, open_study, write_lines, write_table
 
 pytestmark = pytest.mark.django_db
@@ -26,7 +30,10 @@ def test_what_cannot_be_rated_is_said_plainly(tmp_path):
     notes = {model: one(found, "elo", model)["note"] for model in ("top", "last", "x", "a|1")}
     assert "unbeaten" in notes["top"] and "never won" in notes["last"] and "not linked" in notes["x"]
     assert "fewer than 5 prompts" in notes["a|1"]
-    assert [one(found, "elo", model)["value"] for model in ("top", "a|1")] == [None, approx(1000 + 200 * 0.4771213)]
+    three_to_one = 400 * 0.4771213  # both a win with a tie, and a win with the tie that the prior adds
+    expected = [1000 + three_to_one * steps for steps in (0.5, 0.5, -0.5, -1.5)]
+    assert [one(found, "elo", model)["value"] for model in ("top", "a|1", "b", "last")] == approx(expected)
+    assert one(found, "elo", "x")["value"] is None
     assert all(row["low"] is None for row in found if row["metric"] == "elo")
 
 
@@ -40,9 +47,68 @@ def test_an_anchor_and_a_reference(tmp_path):
     found = estimates("d", anchor="base")
     assert [one(found, "elo", model)["value"] for model in ("base", "z")] == approx([1000, 1000 + 400 * 0.4771213])
     assert one(found, "win_rate", "z", versus="base")["value"] == 0.75
-    assert one(found, "left_share")["value"] == 0.5
     assert one(estimates("d"), "worse_than_reference", "a")["value"] == 0.75
     assert "needs the text" in one(estimates("d", style_control=True), "elo", "z")["note"]
+
+
+@pytest.mark.parametrize("direction", ["better", "worse"])
+@pytest.mark.parametrize("models", ["xy", "yx"])
+def test_the_left_share_is_of_the_side_that_was_chosen(tmp_path, direction, models):
+    rows = [
+        {"prompt": n, "model_a": models[0], "model_b": models[1], "winner": winner, "direction": direction}
+        for n, winner in enumerate(["left", "left", "left", "right", "tie"])
+    ]
+    load("d", write_table(tmp_path / "v.csv", rows))
+    found = estimates("d")
+    assert one(found, "left_share")["value"] == 0.75
+    assert one(found, "win_rate", models[0])["value"] == (0.7 if direction == "better" else 0.3)
+
+
+def test_a_pair_has_one_win_rate_however_its_votes_fall_on_prompts(tmp_path):
+    rows = [("p", "new", "base", "left")] * 3 + [("q", "new", "base", "right"), ("r", "new", "base", "tie")]
+    votes(tmp_path, *rows)
+    found = estimates("d")
+    assert one(found, "win_rate", "new")["value"] == one(found, "reference_win_rate", "new")["value"] == approx(0.7)
+    assert one(found, "worse_than_reference", "new")["value"] == approx(0.2)
+
+
+def pilot(tmp_path, **options):
+    """`top` wins all its 30 votes and `last` loses all of its own; `x` and `y` are close."""
+    rows = [(n, "top", other, "left") for n in range(10) for other in ("x", "y", "last")]
+    rows += [(n, "last", other, "right") for n in range(10) for other in "xy"]
+    votes(tmp_path, *rows, *((n, "x", "y", "left" if n < 6 else "right") for n in range(10)), **options)
+
+
+@pytest.mark.parametrize("anchor", ["", "top", "x", "last"])
+def test_an_unbeaten_model_is_first_and_one_that_never_won_is_last(tmp_path, anchor):
+    pilot(tmp_path)
+    pilot(tmp_path, model="judge")
+    found = [row for row in estimates("d", anchor=anchor) if row["versus"] == "people"]
+    elo = {row["source"]: row["value"] for row in found if row["metric"] == "elo"}
+    assert list(elo) == sorted(elo, key=elo.get, reverse=True) == ["top", "x", "y", "last"]
+    ranks = [[one(found, f"{end}_rank", model)["value"] for end in ("best", "worst")] for model in elo]
+    assert ranks == [[1, 1], [2, 3], [2, 3], [4, 4]]
+    assert (elo[anchor] if anchor else (elo["x"] + elo["y"]) / 2) == approx(1000)
+    assert one(found, "spearman", "judge")["value"] == approx(1)
+
+
+def test_a_one_sided_interval_is_shown_in_every_format(tmp_path):
+    pilot(tmp_path)
+    report = reporting.build("d", Options())
+    top, last = (one(list(report.records()), "elo", model) for model in ("top", "last"))
+    assert top["low"] < top["value"] and top["high"] is None and last["low"] is None and last["high"] > last["value"]
+    text = formats.render(report, "text").decode()
+    assert f"[{top['low']:.0f}, ∞]" in text and f"[−∞, {last['high']:.0f}]" in text
+    assert rb"$\infty$" in formats.render(report, "tex")
+
+
+def test_the_plot_has_a_line_for_every_model(tmp_path):
+    pilot(tmp_path)
+    votes(tmp_path, (0, "apart", "aside", "left"))
+    figure = Figure()
+    axes = figure.add_subplot()
+    plots.dots(figure, axes, reporting.build("d", Options()).tables[0])
+    assert [label.get_text() for label in axes.get_yticklabels()] == ["top", "x", "y", "last", "apart", "aside"]
 
 
 def test_arena_records_with_several_turns(tmp_path, researcher):
