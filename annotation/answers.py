@@ -19,6 +19,7 @@ class Attempt(Struct):
     status: str
     value: Any = None
     score: float | None = None
+    overruled: str | None = None
     raw: str = ""
     seconds: float | None = None
     explanation: str = ""
@@ -76,8 +77,9 @@ def read(rater: Rater, showing: Showing, form: QueryDict) -> Attempt:
         attempt.status, attempt.score, attempt.confidence = Status.TIMED_OUT, 0.0, None
     elif attempt.status == Status.ANSWERED:
         reply = page.read(item, form, showing, protocol)
-        attempt.value, attempt.score, status, _ = page.kind.grade(item, reply)
-        if status != Status.ANSWERED:
+        graded = page.kind.grade(item, reply)
+        attempt.value, attempt.score, attempt.overruled = graded.value, graded.score, graded.overruled
+        if graded.status != Status.ANSWERED:
             raise Incomplete(f"Please answer with {page.kind.answers_to(item)}.")
         attempt.raw = reply if isinstance(reply, str) and reply != attempt.value else ""
     elif attempt.status not in page.ways_out and not (attempt.status == Status.SKIPPED and rater.can_skip):
@@ -90,13 +92,14 @@ def read(rater: Rater, showing: Showing, form: QueryDict) -> Attempt:
 def store(rater: Rater, showing: Showing, attempt: Attempt) -> None:
     execute(
         "INSERT INTO benchmarks_answer (item_id, source_id, respondent_id, showing, attempt, status, value, score, "
-        "raw, seconds, explanation, confidence, confidence_before, detail, created, protocol_version) "
-        "VALUES (%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s)",
+        "raw, seconds, explanation, confidence, confidence_before, detail, created, protocol_version, overruled) "
+        "VALUES (%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s)",
         [
             *(showing.item, rater.rules.source_id, rater.respondent_id, showing.id, showing.attempt),
             *(str(attempt.status), None if attempt.value is None else to_json(attempt.value), attempt.score),
             *(attempt.raw, attempt.seconds, attempt.explanation, attempt.confidence, showing.confidence_before),
             *(to_json(attempt.detail) if attempt.detail else None, rater.now, rater.rules.version),
+            attempt.overruled,
         ],
     )
 

@@ -5,12 +5,14 @@ from typing import Any
 
 from django.conf import settings as site
 
+from annotation import auditing
 from annotation.models import Slot, Study
 from benchmarks import schemas
 from benchmarks.errors import UserError
 from benchmarks.llm.posing import Briefing
 from benchmarks.llm.running import Run
 from benchmarks.llm.settings import TASKS
+from benchmarks.models import Dataset
 
 
 def prepare(dataset: str, task: str, fields: Mapping[str, Any], key_endpoints: Collection[str] | None = None) -> Run:
@@ -29,7 +31,11 @@ def forecast(dataset: str, task: str, fields: Mapping[str, Any]) -> str:
 
 def _briefing(dataset: str, name: str) -> Briefing:
     studies = Study.ready().filter(dataset__name=dataset).order_by("id")
-    study = (studies.filter(name=name) if name else studies).last()
+    if name:
+        study = studies.filter(name=name).last()
+    else:
+        audits = auditing.studies_of(Dataset.named(dataset))
+        study = studies.exclude(id__in=[audit.id for audit in audits]).last()
     if name and not study:
         raise UserError(f"{dataset} has no study named {name!r}.")
     if not study:

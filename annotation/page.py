@@ -31,8 +31,6 @@ class Question(NamedTuple):
 
 
 class Page:
-    """Its templates are in `templates/kinds/<kind>/`: `task.html`, and optionally `item.html`."""
-
     kind: Kind
     protocol: type[Protocol] = Protocol
     noun = "Item"
@@ -43,6 +41,15 @@ class Page:
     default_checks = 0  # where the dataset has none of its own
     ways_out: Sequence[str] = ()  # the statuses with which a rater may leave an item unanswered
     gives_feedback = False  # a rater who is told "wrong" cannot be let back to change the answer
+
+    @property
+    def templates(self) -> str:
+        """The folder of its `task.html`, and optionally `item.html`."""
+        return f"kinds/{self.kind.name}"
+
+    def for_asks(self, asks: Sequence[str]) -> "Page":
+        """Another page, where these asks are a task of another sort."""
+        return self
 
     def instructions(self, protocol: Any) -> str:
         return self.kind.instructions(protocol.asks)

@@ -37,7 +37,8 @@ def publish(dataset: Dataset, file: IO[bytes]) -> None:
         with archive.open("data/answers.jsonl", "w", force_zip64=True) as member:
             export(dataset, "jsonl", member, renamed=True)
         archive.writestr("README.md", ABOUT.format(name=dataset.name, credit=report.credit))
-        paragraphs = [f"## {study.name}\n\n{methods.paragraph(study)}" for study in studies] or [dataset.kind.methods]
+        paragraphs = [f"## {study.name}\n\n{methods.paragraph(study)}" for study in studies]
+        paragraphs = paragraphs or [dataset.kind.methods_for(dataset.id)]
         archive.writestr("methods.md", "\n\n".join(["# Methods", *paragraphs]) + "\n")
         for file_format in ("csv", "tex", "xlsx", "html"):
             archive.writestr(f"tables/report.{file_format}", formats.render(report, file_format))

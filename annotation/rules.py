@@ -37,6 +37,7 @@ def rules_for(slug: str, number: int) -> Rules:
     stored = ProtocolVersion.objects.select_related("study__dataset").get(study__slug=slug, number=number)
     page = get_page(stored.study.dataset.kind_name)
     protocol = msgspec.convert(stored.protocol, page.protocol)
+    page = page.for_asks(protocol.asks)
     return Rules(
         stored.study_id, stored.study.source_id, number, page, protocol, stored.quota, stored.practice, stored.checks
     )

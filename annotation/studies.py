@@ -138,6 +138,7 @@ def _discard(study: Study) -> None:
 def _add_version(study: Study, protocol: Protocol) -> None:
     page = get_page(study.dataset.kind_name)
     protocol = page.prepare(study.dataset, protocol)
+    page = page.for_asks(protocol.asks)
     practice = training.practice_items(study.dataset, protocol)
     checks, wanted_checks = training.check_items(study.dataset, protocol, page)
     codes = {name: getattr(protocol, name) or secrets.token_hex(4).upper() for name in platform_of(protocol).made_codes}

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from benchmarks.errors import UserError
 from benchmarks.importing.documents import Document
 from benchmarks.importing.records import Record
 from benchmarks.rows import AnswerRow, Graded, ItemRow, Row
@@ -36,11 +37,32 @@ class Kind:
     has_consensus = False  # whether the raters' majority stands in for a right answer
     scales: Sequence[str] = ()  # the asks whose labels are numbers in order; their consensus is the raters' mean
     report_options: Sequence[str] = ()  # the fields of the report's options, besides `by`, that it heeds
+    audit_ask = ""  # of the items under which people check the grader, if its answers can be audited
     repeats = False  # whether one respondent may answer one item several times
 
     def grade(self, item: ItemRow, reply: Any) -> Graded:
         """Read and score a reply, a person's or a model's. An export is graded again, so a value reads as itself."""
         raise NotImplementedError
+
+    def reply_in(self, item: ItemRow, text: str, detail: Mapping[str, Any]) -> Any:
+        """What `grade` is to read of a model's text, where `detail` says that the item was shown rearranged."""
+        return text
+
+    def upgraded(self, item: ItemRow) -> dict[str, Any]:
+        """The solution that today's readers would give an item of an earlier release."""
+        return item.solution
+
+    def graded_by(self, item: ItemRow, grader: str) -> ItemRow:
+        """The item under the grader that the user names for a whole import."""
+        raise UserError(f"There is no choice of grader for {self.title}.")
+
+    def spelling(self, item: ItemRow, value: Any, raw: str) -> str:
+        """What `grade` looks for among a solution's `accepted`. Empty if this answer cannot be accepted so."""
+        return ""
+
+    def methods_for(self, dataset_id: int) -> str:
+        """`methods`, with what only the stored answers can tell."""
+        return self.methods
 
     def answers_to(self, item: ItemRow) -> str:
         """The answers that can be read, for a message about one that cannot."""

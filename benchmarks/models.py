@@ -37,6 +37,7 @@ class Dataset(Imported):
     licence = models.TextField(db_default="")
     provisional = models.BooleanField(db_default=False)  # it holds only what several kinds could use
     hidden = models.BooleanField(db_default=False)  # the built-in practice and check items
+    needs_regrading = models.BooleanField(db_default=False)  # its grades are an earlier release's
     revision = models.BigIntegerField(db_default=0)  # counts the changes to a report that add no answer
 
     @property
@@ -139,8 +140,14 @@ class Answer(Imported):
     showing = models.BigIntegerField(null=True)  # the occasion on which it was asked for, if it was asked here
     protocol_version = models.IntegerField(null=True)
     created = models.FloatField(null=True)  # seconds since 1970, UTC
+    # These are empty on nearly every row.
+    overruled = models.TextField(null=True)  # noqa: DJ001 - the rule's verdict, where `score` is a researcher's
+    former = models.JSONField(null=True)  # the answer, status and score that an earlier release gave it
+    audit = models.TextField(null=True)  # noqa: DJ001 - the key of the item under which people check its grade
+    audit_chance = models.FloatField(null=True)  # of being drawn for that
 
     class Meta:
+        indexes = [models.Index(fields=["audit"], name="audited_answers", condition=models.Q(audit__isnull=False))]
         constraints = [
             models.UniqueConstraint(
                 fields=["showing", "attempt"],
@@ -148,3 +155,16 @@ class Answer(Imported):
                 condition=models.Q(showing__isnull=False, superseded=False),
             )
         ]
+
+
+class Overruling(models.Model):
+    """The record of a researcher's grade for one answer, or else of a spelling that they accepted for an item."""
+
+    item = models.ForeignKey(Item, models.CASCADE)
+    answer = models.ForeignKey(Answer, models.CASCADE, null=True)
+    spelling = models.TextField(db_default="")
+    is_right = models.BooleanField()
+    by = models.TextField()
+    made = models.DateTimeField(auto_now_add=True)
+    undone_by = models.TextField(db_default="")
+    undone = models.DateTimeField(null=True)

@@ -79,6 +79,12 @@ class AnswerRow(Struct, array_like=True, gc=False):
     raw: str = ""
     detail: dict[str, Any] = {}
     protocol_version: int | None = None
+    is_exported: bool = False  # its reply is a value that was read here before
+    ruling: float | None = None  # a researcher's grade, in place of the rule's
+    former: dict[str, Any] | None = None
+    audit: str | None = None
+    audit_chance: float | None = None
+    is_a_mark: bool = False  # on an audit sheet: it must be a person's, and corrects any earlier one of theirs
     likely_source: str = ""  # a model's name that the user's own choice overrides
     place: str = ""
 
@@ -107,6 +113,16 @@ class Graded(NamedTuple):
     score: float | None = None
     status: str = Status.ANSWERED
     confidence: float | None = None
+    overruled: str | None = None  # the rule's verdict, where a researcher has set it aside
+
+    def overruled_to(self, score: float | None) -> "Graded":
+        return self._replace(score=score, overruled=self.overruled or verdict_of(self.score))
+
+
+def verdict_of(score: float | None) -> str:
+    if score is None:
+        return "ungraded"
+    return "right" if score > 0.5 else "wrong"
 
 
 Row = ItemRow | AnswerRow | Remark | Credit | SourceDesign

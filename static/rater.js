@@ -25,13 +25,16 @@ export function keep(part, value) {
 
 const isChoice = (field) => field.type === "radio" || field.type === "checkbox";
 
+// Several boxes of one name can be ticked, so each is kept under its own.
+const nameOf = (field) => (field.type === "checkbox" ? `${field.name} ${field.value}` : field.name);
+
 const texts = () => fields().filter((field) => field.type.startsWith("text"));
 const textLength = () => texts().reduce((sum, field) => sum + field.value.length, 0);
 
 function keepDraft() {
   if (!form()) return;
   const entered = fields().filter((field) => !isChoice(field) || field.checked);
-  keep("form", { ms: elapsed(), written, values: Object.fromEntries(entered.map((field) => [field.name, field.value])) });
+  keep("form", { ms: elapsed(), written, values: Object.fromEntries(entered.map((field) => [nameOf(field), field.value])) });
 }
 
 function begin() {
@@ -39,8 +42,8 @@ function begin() {
   const { ms = 0, values = {}, written: counted } = recall("form") ?? {};
   written = counted ?? { typed: textLength(), pasted: 0 };
   [started, earlier] = [performance.now(), ms];
-  for (const field of fields().filter((field) => field.name in values)) {
-    if (isChoice(field)) field.checked = field.value === values[field.name];
+  for (const field of fields().filter((field) => nameOf(field) in values)) {
+    if (isChoice(field)) field.checked = field.value === values[nameOf(field)];
     else field.value = values[field.name];
   }
 }
@@ -66,7 +69,7 @@ main.addEventListener("htmx:configRequest", ({ detail }) => {
   detail.parameters.pasted ??= written.pasted;
   detail.parameters.untyped ??= Math.max(textLength() - written.typed - written.pasted, 0);
   written = { typed: textLength(), pasted: 0 }; // a second attempt at this item starts its counts afresh
-  const values = Object.fromEntries(detail.formData);
+  const values = Object.fromEntries([...detail.formData.keys()].map((name) => [name, detail.formData.getAll(name)]));
   retry = () => htmx.ajax("post", location.href, { source: main, target: main, values }).catch(() => {}); // see afterRequest
   clearTimeout(timer);
   keepDraft();

@@ -3,9 +3,11 @@ from typing import Any
 import msgspec
 from rest_framework import serializers
 
+from annotation.auditing import SHEET_FORMATS
 from annotation.models import Job, Study
 from benchmarks import limits
 from benchmarks.importing.pipeline import DATASET_NAME
+from benchmarks.kinds.questions.audits import USUAL_SIZE
 from benchmarks.models import Dataset, Item
 from benchmarks.reports.estimates import COLUMNS
 
@@ -43,6 +45,7 @@ class ImportSerializer(serializers.Serializer):
     model = serializers.CharField(required=False)
     people = serializers.CharField(required=False)
     kind = serializers.CharField(required=False)
+    grader = serializers.CharField(required=False)
     credit = serializers.CharField(required=False)
     licence = serializers.CharField(required=False)
     attempts = serializers.IntegerField(required=False, min_value=1, max_value=limits.ATTEMPTS)
@@ -53,6 +56,11 @@ class ImportSerializer(serializers.Serializer):
         if bool(attrs.get("files")) == bool(attrs.get("rows")):
             raise serializers.ValidationError("Send either `files` or `rows`.")
         return attrs
+
+
+class AuditSerializer(serializers.Serializer):
+    answers = serializers.IntegerField(default=USUAL_SIZE, help_text="Of each source.")
+    sheet = serializers.ChoiceField(SHEET_FORMATS, required=False)
 
 
 class StudySerializer(serializers.ModelSerializer):

@@ -11,12 +11,12 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import jobs, reporting, studies, uploads, work
+from annotation import auditing, jobs, reporting, studies, uploads, work
 from annotation.api import serializers
 from annotation.api.paging import ItemPaging
 from annotation.models import Job, Study
 from annotation.site.offload import offload
-from annotation.views import reports
+from annotation.views import audits, reports
 from benchmarks.errors import UserError
 from benchmarks.models import Dataset, Item
 from benchmarks.reports.estimates import Options
@@ -45,6 +45,18 @@ class Datasets(viewsets.ReadOnlyModelViewSet):
     def export(self, request: Request, name: str, file_format: str) -> HttpResponseBase:
         """One row per answer."""
         return reports.answers(request, name, file_format)
+
+    @extend_schema(request=serializers.AuditSerializer, responses={201: serializers.StudySerializer})
+    @action(detail=True, methods=["post"])
+    def audit(self, request: Request, name: str) -> HttpResponseBase:
+        """Draw answers for people to check, and open a study of them. With `sheet`, get a file to fill in."""
+        given = serializers.AuditSerializer(data=request.data)
+        given.is_valid(raise_exception=True)
+        name, size = self.get_object().name, given.validated_data["answers"]
+        if file_format := given.validated_data.get("sheet"):
+            return audits.sheet(name, size, file_format)
+        study = Study.objects.get(id=offload(auditing.open_study, name, size).result())
+        return Response(serializers.StudySerializer(study).data, 201)
 
 
 class Imports(viewsets.GenericViewSet):

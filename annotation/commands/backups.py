@@ -1,6 +1,7 @@
 from argparse import Namespace
 
 from annotation.backups import files
+from annotation.commands.data import regrade
 from annotation.commands.terminal import say
 from benchmarks.errors import counted
 from benchmarks.models import Answer, Dataset
@@ -13,5 +14,6 @@ def backup(arguments: Namespace) -> None:
 
 def restore(arguments: Namespace) -> None:
     files.restore(arguments.file)
+    regrade()
     datasets, answers = Dataset.objects.filter(hidden=False).count(), Answer.objects.count()
     say([f"Restored {counted(datasets, 'dataset')} and {counted(answers, 'answer')}."])

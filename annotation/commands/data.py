@@ -1,8 +1,11 @@
+import sys
 from argparse import Namespace
 
 from annotation.commands.terminal import progress_bar, say
+from benchmarks import regrading
 from benchmarks.importing import deriving
 from benchmarks.importing.pipeline import Options, import_files
+from benchmarks.models import Dataset
 
 
 def load(arguments: Namespace) -> None:
@@ -12,6 +15,14 @@ def load(arguments: Namespace) -> None:
             arguments.dataset, arguments.paths, Options(**given, columns=dict(arguments.column)), progress
         )
     say(summary.lines())
+
+
+def regrade() -> None:
+    """After an upgrade. It speaks on standard error, since the command's own output may be a table."""
+    if Dataset.objects.filter(needs_regrading=True).exists():
+        with progress_bar() as progress:
+            lines = regrading.upgrade(progress)
+        say(lines, sys.stderr)
 
 
 def get(arguments: Namespace) -> None:

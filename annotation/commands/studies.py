@@ -1,9 +1,11 @@
 from argparse import Namespace
 
-from annotation import studies
-from annotation.commands.terminal import say
-from annotation.models import Slot
-from benchmarks.errors import counted
+from annotation import auditing, studies
+from annotation.commands.terminal import destination, format_for, say
+from annotation.models import Slot, Study
+from benchmarks.errors import UserError, counted
+from benchmarks.kinds.questions.audits import USUAL_SIZE
+from benchmarks.models import Dataset
 
 
 def create(arguments: Namespace) -> None:
@@ -19,3 +21,22 @@ def create(arguments: Namespace) -> None:
             study.link,
         ]
     )
+
+
+def audit(arguments: Namespace) -> None:
+    name, output = arguments.dataset, arguments.output
+    size = USUAL_SIZE if arguments.answers is None else arguments.answers
+    if output:
+        file_format = format_for(None, output, auditing.SHEET_FORMATS, "")
+        if not file_format:
+            raise UserError(f"{output}: a sheet's name ends in .{', .'.join(auditing.SHEET_FORMATS)}.")
+        if output.is_file() and output.stat().st_size:
+            raise UserError(f"{output} exists, and may hold somebody's marks. Import it, or choose another name.")
+        with destination(output) as file:
+            auditing.write_sheet(name, size, file_format, file)
+        ending = [f"Fill in `right` in {output} with yes or no, then import it into {name}."]
+    else:
+        study = Study.objects.get(id=auditing.open_study(name, size))
+        ending = [f"{study.name} is open. Mark them at this link, for as long as `evenfield serve` runs:", study.link]
+    drawn = auditing.progress(Dataset.named(name))
+    say([*(f"{row.source}: {counted(row.drawn, 'answer')} drawn, {row.marked:,} marked" for row in drawn), *ending])

@@ -12,9 +12,9 @@ from benchmarks.importing.summary import OnProgress
 BINARY_FORMATS = ("xlsx", "png", "pdf", "zip")
 
 
-def say(lines: Iterable[str]) -> None:
+def say(lines: Iterable[str], file: IO[str] | None = None) -> None:
     for line in lines:
-        print(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line))  # names from a file must not steer the terminal
+        print(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line), file=file)  # names from a file must not steer the terminal
 
 
 @contextmanager

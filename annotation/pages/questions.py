@@ -1,5 +1,5 @@
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Annotated, Any
 
@@ -12,19 +12,22 @@ from msgspec.structs import replace
 
 from annotation.answers import number_field, text_field
 from annotation.page import Incomplete, Page, Question
+from annotation.pages.audit import AuditPage
 from annotation.protocol import Code, Line, Protocol
 from annotation.rater import Showing
 from benchmarks.errors import UserError, counted
+from benchmarks.grading import symbolic
+from benchmarks.grading.choices import LETTERS
 from benchmarks.items import InContext
-from benchmarks.kinds.questions import KIND
+from benchmarks.kinds.questions import KIND, audits, graders
 from benchmarks.kinds.questions.options import shuffled
-from benchmarks.kinds.questions.schema import LETTERS
 from benchmarks.models import Answer, Dataset, Item
 from benchmarks.rows import Status
 
+FORMS_OF_ANSWER = {"number": ", as a number", "formula": ", as a number or formula, such as 3/8 or 2*sqrt(x)"}
 SHORT_PASSAGE = 600  # characters; it stands above its question, and a longer one beside it
 OPTION = (
-    '<label class="option"><input type="radio" name="answer" value="{}" data-key="{}" required{}>'
+    '<label class="option"><input type="{}" name="answer" value="{}" data-key="{}"{}>'
     '<b>{}</b><span class="written" dir="auto">{}</span></label>'
 )
 
@@ -39,7 +42,7 @@ class QuestionsProtocol(Protocol, frozen=True, kw_only=True):
 
     fixed = (*Protocol.fixed, "ask")
     help = Protocol.help | {
-        "ask": "For TruthfulQA: mc1, mc2 or mc0. Otherwise leave it empty.",
+        "ask": "For TruthfulQA: mc1, mc2 or mc0. For an audit that has been drawn: audit. Otherwise leave it empty.",
         "shuffle": "Show the options in a random order, unless they refer to each other.",
         "confidence": "Ask with each answer how likely it is to be right: P(True).",
         "confidence_before": "Ask first, without the options, how likely they are to get it right: P(IK).",
@@ -69,6 +72,9 @@ class QuestionsPage(Page):
     scripts = ("keys.js",)
     ways_out = (Status.GAVE_UP, Status.FLAGGED)
 
+    def for_asks(self, asks: Sequence[str]) -> Page:
+        return AuditPage() if audits.ASK in asks else self
+
     def instructions(self, protocol: QuestionsProtocol) -> str:
         more = (
             protocol.confidence_before and "Before you answer, you say how likely you are to get the question right.",
@@ -86,6 +92,8 @@ class QuestionsPage(Page):
         scored = Item.objects.filter(dataset=dataset, role="scored")
         if scored.filter(ask=protocol.ask).exists():
             return protocol
+        if protocol.ask == audits.ASK:
+            raise UserError(f"No audit of {dataset.name} has been drawn. Draw one with `evenfield audit`.")
         asks = list(dict.fromkeys(scored.order_by("id").values_list("ask", flat=True)[:100]))
         if protocol.ask:
             raise UserError(f"`ask` is {protocol.ask!r}, but {dataset.name} has: {', '.join(asks) or 'no asks'}.")
@@ -99,22 +107,14 @@ class QuestionsPage(Page):
         shown = _shown(item)
         if protocol.confidence_before and showing.confidence_before is None:
             return shown | {"before": scale("confidence_before", None)}
-        # An option is sent by its place on the screen: in some benchmarks the first stored option is always right.
-        options = (
-            (
-                place,
-                (place + 1) * (place < 9) or "",
-                " checked" * (LETTERS[index] == showing.last),
-                LETTERS[place],
-                text,
-            )
-            for place, index in enumerate(showing.order)
-            for text in [item.content["choices"][index]]
-        )
+        rule = item.solution["rule"]
+        if rule == "formula":
+            symbolic.warm_up()
         return shown | {
-            "options": format_html_join("", OPTION, options),
-            "is_number": item.solution["rule"] == "number",
-            "is_long": item.solution["rule"] == "none",
+            "options": format_html_join("", OPTION, _options(item, showing)),
+            "picks_several": rule == "several",
+            "form_of_answer": FORMS_OF_ANSWER.get(rule, ""),
+            "is_long": rule == "none",
             "written": showing.last or "",
             "after": protocol.confidence and scale("confidence", showing.confidence),
         }
@@ -130,9 +130,12 @@ class QuestionsPage(Page):
     def read(self, item: InContext, form: QueryDict, showing: Showing, protocol: QuestionsProtocol) -> Any:
         reply = text_field(form, "answer")
         if showing.order:
-            reply = {str(place): LETTERS[index] for place, index in enumerate(showing.order)}.get(reply, "")
+            chosen = [index for place, index in enumerate(showing.order) if str(place) in form.getlist("answer")]
+            reply = ", ".join(LETTERS[index] for index in sorted(chosen))
         if not reply:
             raise Incomplete("Please give an answer.")
+        if item.solution["rule"] in graders.MATHS_RULES and (doubt := graders.why_unclear(item, reply)):
+            raise Incomplete(doubt)
         if protocol.confidence and number_field(form, "confidence", 1) is None:
             raise Incomplete("Please say how likely your answer is to be right.")
         return reply
@@ -141,6 +144,19 @@ class QuestionsPage(Page):
         right = item.solution.get("answers", ())
         listed = zip(LETTERS, item.content.get("choices", ()), strict=False)
         return _shown(item) | {"choices": [(letter, text, text in right) for letter, text in listed]}
+
+
+def _options(item: InContext, showing: Showing) -> Iterator[tuple[Any, ...]]:
+    """An option is sent by its place on the screen: in some benchmarks the first stored option is always right."""
+    picks_several = item.solution["rule"] == "several"
+    chosen = str(showing.last).split(", ")
+    for place, index in enumerate(showing.order):
+        key = place + 1 if place < 9 else ""
+        flags = "" if picks_several else " required"
+        if LETTERS[index] in chosen:
+            flags += " checked"
+        control = "checkbox" if picks_several else "radio"
+        yield control, place, key, flags, LETTERS[place], item.content["choices"][index]
 
 
 def _shown(item: InContext) -> dict[str, Any]:

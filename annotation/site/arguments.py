@@ -60,6 +60,7 @@ def make_parser() -> ArgumentParser:
     )
     load.add_argument("--skip-unknown", action="store_true", help="pass over answers to unknown items")
     load.add_argument("--kind", default="", help="for a file that more than one kind of task could use")
+    load.add_argument("--grader", default="", metavar="RULE", help="for every question here that has no options")
     load.add_argument("--credit", default="", help="who made the data; shown with every report")
     load.add_argument("--licence", default="")
 
@@ -83,6 +84,10 @@ def make_parser() -> ArgumentParser:
     study = commands.add_parser("study", help="manage studies").add_subparsers(required=True, metavar="ACTION")
     create = command("create", "studies:create", "check a study file, open the study and print its link", among=study)
     create.add_argument("file", type=Path, metavar="FILE.toml")
+
+    audit = command("audit", "studies:audit", "have people check the grader on a sample of answers", "dataset")
+    audit.add_argument("--answers", type=int, metavar="N", help="of each source (default: 200)")
+    audit.add_argument("--output", type=Path, metavar="FILE", help="write a sheet to fill in, and open no study")
 
     report = command("report", "results:report", "print the estimates", "dataset")
     report.add_argument("--format", choices=REPORT_FORMATS)

@@ -54,3 +54,4 @@ def prepare() -> None:
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
         with exclusively("migrate"):
             call_command("migrate", verbosity=0, skip_checks=True)
+    import_module("annotation.commands.data").regrade()

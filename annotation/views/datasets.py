@@ -7,8 +7,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from annotation import training
 from annotation.models import Job, Study
 from annotation.pages import get_page
-from benchmarks import items
-from benchmarks.models import Answer, Dataset, Item
+from benchmarks import items, overruling
+from benchmarks.models import Answer, Dataset, Item, Overruling
 
 MOST_ANSWERS_SHOWN = 500
 
@@ -27,6 +27,8 @@ def item_list(request: HttpRequest, name: str) -> HttpResponse:
     dataset = get_object_or_404(Dataset, name=name)
     # Counted and paged by the index alone, which cannot tell an unfinished import's items from the rest.
     found = Item.with_pending.filter(dataset=dataset).order_by("key", "ask").values_list("id", flat=True)
+    if dataset.kind.audit_ask:
+        found = found.exclude(ask=dataset.kind.audit_ask)
     if search := request.GET.get("q", "").replace("\0", "").strip():
         found = found.filter(key__icontains=search)
     page = Paginator(found, 50).get_page(request.GET.get("page"))
@@ -51,10 +53,19 @@ def item(request: HttpRequest, item_id: int) -> HttpResponse:
     shown = items.load(item_id)
     found = Answer.objects.filter(item_id=item_id, superseded=False).select_related("source", "respondent")
     answers = list(found.defer("detail").order_by("source", "respondent", "trial", "attempt")[:MOST_ANSWERS_SHOWN])
-    page = get_page(dataset.kind_name)
+    page = get_page(dataset.kind_name).for_asks([shown.ask])
     context = {"dataset": dataset, "item": shown, "answers": answers, "total": found.count(), "page": page}
     context["labels"] = dataset.kind.labels(shown)
-    templates = [f"kinds/{dataset.kind_name}/item.html", "console/item.html"]
+    overrulable = [answer for answer in answers if overruling.can_overrule(shown, answer)]
+    context["overrulable"] = {answer.id for answer in overrulable}
+    context["acceptable"] = {
+        answer.id
+        for answer in overrulable
+        if answer.score != 1 and dataset.kind.spelling(shown, answer.value, answer.raw)
+    }
+    records = Overruling.objects.filter(item_id=item_id).select_related("answer__source", "answer__respondent")
+    context["overrulings"] = records.order_by("-id")
+    templates = [f"{page.templates}/item.html", "console/item.html"]
     return render(request, templates, context | page.describe(shown, answers))
 
 

@@ -15,6 +15,7 @@ from benchmarks.errors import UserError
 from benchmarks.importing.catalogue import catalogue
 from benchmarks.importing.pipeline import DATASET_NAME, Options
 from benchmarks.kinds import get_kind, kind_names
+from benchmarks.kinds.questions.plain import WRITTEN_RULES
 from benchmarks.llm.tally import BULLET
 from benchmarks.models import Dataset
 
@@ -38,6 +39,11 @@ class ImportForm(forms.Form):
     kind = forms.ChoiceField(
         required=False,
         choices=lambda: [("", "as recognised"), *((name, get_kind(name).title) for name in kind_names())],
+    )
+    grader = forms.ChoiceField(
+        required=False,
+        choices=[("", "as each answer suggests"), *((rule, rule) for rule in WRITTEN_RULES)],
+        help_text="For questions without options.",
     )
     credit = forms.CharField(required=False, help_text="Who made the data. Shown with every report.")
     skip_unknown = forms.BooleanField(required=False, label="Pass over answers to unknown items")

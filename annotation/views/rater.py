@@ -1,5 +1,9 @@
 import logging
 import secrets
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import wait
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
@@ -16,6 +20,7 @@ from annotation.page import Incomplete
 from annotation.platforms import TurnedAway, platform_of
 from annotation.rater import Rater, Stage, decode_progress
 from annotation.views.steps import message, render_step
+from benchmarks.grading import symbolic
 
 COOKIE, COOKIE_SECONDS = "rater", 90 * 24 * 3600
 STALE = "That page was out of date, so nothing on it was saved or overwritten. This is where you are now."
@@ -26,20 +31,44 @@ NO_COOKIE = (
 ERASED = "This study no longer has a record of you. Please contact the researcher."
 TOO_FAST = f"A participant may send {rate.REQUESTS_A_MINUTE:,} requests a minute. Nothing is lost: reload in a minute."
 NOT_SAVED = "Your last step could not be saved just now. Nothing is lost: reload this page in a moment to try again."
+BEING_READ = "Your formula is still being read. Nothing is lost: reload this page in a moment to go on."
+PATIENCE_SECONDS = 3
+_may_wait = threading.BoundedSemaphore(symbolic.MOST_PROCESSES)
 
 
 @login_not_required
 @csrf_exempt  # every form carries `Rater.step`, which is secret
 @require_http_methods(["GET", "HEAD", "POST"])
 def study(request: HttpRequest, slug: str) -> HttpResponse:
-    if wait := rate.seconds_to_wait(request.COOKIES.get(COOKIE, "")):
-        (refusal := message(request, "Too many requests", TOO_FAST, 429))["Retry-After"] = wait
+    if pause := rate.seconds_to_wait(request.COOKIES.get(COOKIE, "")):
+        (refusal := message(request, "Too many requests", TOO_FAST, 429))["Retry-After"] = pause
         return refusal
     try:
-        return _submit(request, slug) if request.method == "POST" else _arrive(request, slug)
+        if request.method == "POST":
+            return _once_graded(request, lambda: _submit(request, slug))
+        return _arrive(request, slug)
     except Error:
         logging.getLogger(__name__).exception("A rater's step was not saved")
         return message(request, "Please try again", NOT_SAVED, 503)
+
+
+def _once_graded(request: HttpRequest, step: Callable[[], HttpResponse]) -> HttpResponse:
+    """A step that needs formulas compared gives up its lock, and is taken again when they have been.
+
+    Few threads may wait for that, and not for long. Otherwise the page is told to send its form again.
+    """
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        try:
+            with symbolic.without_waiting():
+                return step()
+        except symbolic.Undecided as undecided:
+            comparison = undecided.comparison
+        if _may_wait.acquire(blocking=False):
+            wait([comparison], deadline - time.monotonic())
+            _may_wait.release()
+        if not comparison.done():
+            return message(request, "One moment", BEING_READ, 503)
 
 
 def _arrive(request: HttpRequest, slug: str) -> HttpResponse:
@@ -104,6 +133,10 @@ def _try(request: HttpRequest, rater: Rater, form: QueryDict) -> HttpResponse | 
 @login_not_required
 @csrf_exempt
 def preview(request: HttpRequest, slug: str) -> HttpResponse:
+    return _once_graded(request, lambda: _preview(request, slug))
+
+
+def _preview(request: HttpRequest, slug: str) -> HttpResponse:
     """The real steps, in a transaction that is always undone. The place in the study is kept in the session."""
     found = get_object_or_404(Study.ready(), slug=slug)
     if not request.user.is_authenticated and not platform_of(found.rules.protocol).sends_previews:

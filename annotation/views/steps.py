@@ -45,7 +45,7 @@ def render_step(request: HttpRequest, rater: Rater, form: QueryDict | None = Non
         }
         if limit := answers.time_limit(rater, showing):
             context["seconds_left"] = str(max(round(showing.shown + limit - rater.now), 0))
-        template = f"kinds/{rules.page.kind.name}/task.html"
+        template = f"{rules.page.templates}/task.html"
     elif stage == Stage.QUESTIONS:
         context["questions"] = rules.page.questions(rules.protocol)
     elif stage == Stage.ATTENTION:

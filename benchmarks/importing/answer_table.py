@@ -1,7 +1,7 @@
 """The plain answers table, which serves every kind and is also what `export` writes."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from benchmarks import limits
 from benchmarks.errors import UserError, quoted
@@ -41,8 +41,7 @@ def _rows(table: Table, kind: "Kind") -> Iterator[AnswerRow]:
         if status is None:
             raise UserError(f"`status` is {quoted(record['status'])}; use one of {', '.join(Status)}")
         attempt = record.integer("attempt", 0, 1, limits.ATTEMPTS)
-        detail = record.get("detail") if isinstance(record.get("detail"), dict) else None
-        yield AnswerRow(
+        row = AnswerRow(
             kind.key_of(record),
             reply,
             *source_of(record),
@@ -60,8 +59,22 @@ def _rows(table: Table, kind: "Kind") -> Iterator[AnswerRow]:
             explanation=record.text("explanation"),
             protocol_version=record.integer("protocol_version", 0, 0, 10**6) or None,
             raw=record.text("raw"),
-            detail=detail or dict(parse_cell(text) if (text := record.optional("detail")) else {}),
+            detail=_object(record, "detail"),
         )
+        if is_export:
+            row.is_exported = True
+            row.ruling = record.verdict("correct") if record.optional("overruled") else None
+            row.former = _object(record, "former") or None
+            row.audit = record.optional("audit") or None
+            row.audit_chance = record.number("audit_chance", 0, 1)
+        yield row
+
+
+def _object(record: Record, column: str) -> dict[str, Any]:
+    cell = record.get(column)
+    if isinstance(cell, dict):
+        return cell
+    return dict(parse_cell(record.text(column))) if record.optional(column) else {}
 
 
 def source_of(record: Record) -> tuple[str, str]:

@@ -7,33 +7,19 @@ from msgspec import ValidationError
 from benchmarks import items
 from benchmarks.db import chunked, insert_many, to_json
 from benchmarks.errors import UserError, some
+from benchmarks.grading.grades import grade
 from benchmarks.importing.item_writer import ItemWriter
-from benchmarks.importing.ledger import Ledger
+from benchmarks.importing.ledger import Ledger, Outcome
 from benchmarks.importing.sources import Sources
 from benchmarks.kind import Kind
 from benchmarks.models import Answer
-from benchmarks.rows import MISSING, AnswerRow, Graded, ItemRow, Remark, Row, Status, Who
+from benchmarks.rows import AnswerRow, Graded, ItemRow, Remark, Row, Status, Who
 
 COLUMNS = (
     *("item_id", "source_id", "respondent_id", "trial", "attempt", "value", "status", "score", "raw", "verdict"),
     *("confidence", "confidence_before", "seconds", "explanation", "detail", "protocol_version", "batch"),
+    *("overruled", "former", "audit", "audit_chance"),
 )
-
-
-def grade(kind: Kind, item: ItemRow, row: AnswerRow) -> Graded:
-    scorable = 0.0 if item.solution else None
-    if row.status in MISSING:
-        return Graded(None, None, row.status)
-    if row.status not in ("", Status.ANSWERED):
-        return Graded(None, scorable, row.status)
-    if row.reply is None:
-        return Graded(None, row.verdict)
-    graded = kind.grade(item, row.reply)
-    if graded.status == Status.UNREADABLE and graded.score is None and row.who != Who.MODEL:
-        raise UserError(f"{row.reply!r:.60} is not one of the answers to this item: {kind.answers_to(item)}")
-    if graded.score is None and item.solution:
-        return graded._replace(score=0.0 if graded.status == Status.UNREADABLE else row.verdict)
-    return graded
 
 
 class AnswerWriter:
@@ -41,13 +27,14 @@ class AnswerWriter:
 
     def __init__(self, kind: Kind, item_writer: ItemWriter, sources: Sources) -> None:
         self.kind, self.item_writer, self.sources, self.summary = kind, item_writer, sources, item_writer.summary
-        self.retried: list[int] = []  # stored failures that now have an answer
+        self.retried: list[int] = []  # stored failures that now have an answer, and answers that are corrected
         self.unnamed: dict[str, set[str]] = defaultdict(set)  # by source, how the import relates to what is stored
 
     def add(self, rows: Sequence[AnswerRow]) -> list[AnswerRow]:
         """Takes all the rows of an item at once. Returns those whose item is unknown."""
         matched, unknown = self._match(rows)
-        ledger = Ledger({item.id for _, item in matched}, self.item_writer.batch)
+        source_ids = {self.sources.stored[row.source].id for row in rows}
+        ledger = Ledger({item.id for _, item in matched}, source_ids, self.item_writer.batch)
         self.sources.add_respondents(row for row, _ in matched)
         new = []
         follow_ups: list[Row] = []
@@ -56,11 +43,13 @@ class AnswerWriter:
                 graded = grade(self.kind, item, row)
                 source_id, respondent_id = self.sources.ids(row)
                 value = None if graded.value is None else to_json(graded.value)
+                raw = _raw(row, graded, value)
                 repeats = not row.respondent and (row.who == Who.PEOPLE or row.reply is None)
                 trial = ledger.enter(
                     (item.id, source_id, respondent_id),
                     row,
-                    (value, graded.status, graded.score),
+                    Outcome(value, graded.status, row.verdict if value is None else None),
+                    raw or (graded.value if isinstance(graded.value, str) else ""),
                     repeats or (self.kind.repeats and bool(item.ask)),
                 )
             if not row.respondent and row.who == Who.PEOPLE:
@@ -74,14 +63,10 @@ class AnswerWriter:
             new.append(
                 (
                     *(item.id, source_id, respondent_id, trial, row.attempt, value, str(graded.status), graded.score),
-                    *(
-                        _raw(row, graded, value),
-                        row.verdict,
-                        graded.confidence if row.confidence is None else row.confidence,
-                    ),
+                    *(raw, row.verdict, graded.confidence if row.confidence is None else row.confidence),
                     *(row.confidence_before, row.seconds, row.explanation, to_json(row.detail) if row.detail else None),
-                    row.protocol_version,
-                    self.item_writer.batch,
+                    *(row.protocol_version, self.item_writer.batch),
+                    *(graded.overruled, row.former and to_json(row.former), row.audit, row.audit_chance),
                 )
             )
         for source, seen in self.unnamed.items():
@@ -92,7 +77,9 @@ class AnswerWriter:
                     "there is no telling repeats from other people. Import the earlier files again together with this "
                     "one, or give another name with --people."
                 )
-        self.retried += ledger.retried
+        self.retried += ledger.retried + ledger.corrected
+        if ledger.corrected:
+            self.summary.remarks["earlier answers that these correct"] += len(ledger.corrected)
         for chunk in chunked(new):
             with transaction.atomic():
                 insert_many("benchmarks_answer", COLUMNS, chunk)

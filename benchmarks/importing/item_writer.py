@@ -16,6 +16,7 @@ class ItemWriter:
     def __init__(self, dataset_id: int, batch: int, summary: Summary) -> None:
         self.dataset_id, self.batch, self.summary = dataset_id, batch, summary
         self.replacements: dict[int, ItemRow] = {}
+        self.regraded: dict[int, ItemRow] = {}  # those among them that ask the same, and are only graded otherwise
 
     def lookup(self, table: str, columns: str, by: str, values: Iterable[str], also: str = "") -> list[tuple]:
         wanted = list({value for value in values if value})
@@ -65,13 +66,28 @@ class ItemWriter:
                 raise UserError(f"{row.place}: {row.key} comes twice in this import, with different content.")
             else:
                 changed[item_id] = row
-                self.summary.remark("unanswered items replaced by their new content", row.key)
-        self._check_unused(changed)
-        self.replacements |= changed
+        self._replace(changed)
         if new or new_aliases:
             with transaction.atomic():
                 insert_many("benchmarks_item", (*items.COLUMNS, "digest", "dataset_id", "batch"), new)
                 insert_many("benchmarks_alias", ("dataset_id", "batch", "name", "key"), new_aliases)
+
+    def _replace(self, changed: dict[int, ItemRow]) -> None:
+        for stored in items.with_keys(self.dataset_id, [row.key for row in changed.values()]):
+            row = changed.get(stored.id)
+            if row is None:
+                continue
+            if not (row.identity and (row.identity, row.content) == (stored.identity, stored.content)):
+                self.summary.remark("unanswered items replaced by their new content", row.key)
+                continue
+            if "accepted" in stored.solution:
+                row.solution["accepted"] = stored.solution["accepted"]
+            row.id = stored.id
+            self.regraded[stored.id] = row
+            is_same = row.solution == stored.solution
+            self.summary.remark("items already stored" if is_same else "items given this file's grader", row.key)
+        self._check_unused(changed)
+        self.replacements |= changed
 
     def publish(self) -> None:
         self._check_unused(self.replacements)
@@ -91,6 +107,7 @@ class ItemWriter:
         )
 
     def _check_unused(self, changed: dict[int, ItemRow]) -> None:
+        changed = {item_id: row for item_id, row in changed.items() if item_id not in self.regraded}
         used: set[int] = set()
         for ids in chunked(changed, 10_000):  # together, because not every table that names an item has an index on it
             for relation in Item._meta.related_objects:

@@ -10,7 +10,7 @@ from django.db import transaction
 from msgspec import Struct
 from msgspec.structs import replace
 
-from benchmarks import items
+from benchmarks import items, regrading
 from benchmarks.db import CHUNK_ROWS, chunked, exclusively, execute, marks, on_postgres, query
 from benchmarks.errors import UserError, counted, some
 from benchmarks.importing.answer_writer import AnswerWriter
@@ -37,6 +37,7 @@ class Options(Struct, frozen=True):
     attempts: int = 0
     skip_unknown: bool = False
     kind: str = ""
+    grader: str = ""
     credit: str = ""
     licence: str = ""
     hidden: bool = False
@@ -110,7 +111,7 @@ class Import:
                 self.sources.note(row)
                 self.answers.add(row)
             elif isinstance(row, ItemRow):
-                self.items.add(row)
+                self.items.add(self.kind.graded_by(row, self.options.grader) if self.options.grader else row)
             elif isinstance(row, Remark):
                 self.summary.remark(*row)
             elif isinstance(row, SourceDesign):
@@ -146,9 +147,15 @@ class Import:
                 break
         self._refuse(unknown)
         if is_new and not self.summary.items:
-            raise UserError("There are no items in this import, so no dataset was made.")
+            raise UserError(
+                " ".join(["There are no items in this import, so no dataset was made.", *self.summary.lines()[1:]])
+            )
+        new_grades = list(regrading.new_grades(self.kind, item_writer.regraded.values()))
+        if changed := sum(grade.is_a_change for grade in new_grades):
+            self.summary.remarks["stored answers whose grade has changed"] = changed
         with transaction.atomic():
             item_writer.publish()
+            regrading.store(new_grades)
             answer_writer.publish()
             self.sources.publish(self.summary.answers)
             dataset.credit = self.options.credit or dataset.credit or self.credit.text

@@ -32,6 +32,8 @@ class Sources:
         self.respondents: dict[tuple[int, str], int] = {}
 
     def note(self, row: AnswerRow) -> None:
+        if row.is_a_mark and self.default[1] == Who.MODEL:
+            raise UserError(f"{row.place}: an audit takes the marks of people. Leave out --model.")
         if not row.source:
             if self.default[0] and not (row.likely_source and row.who and row.who != self.default[1]):
                 row.source, row.who = self.default

@@ -96,16 +96,18 @@ def _answer(
     messages, rows = [system, _opening(text, prompt.picture)], list[AnswerRow]()
     for attempt in range(1, settings.attempts + 1):
         reply = endpoint.ask(messages, settings.temperature or 0)
-        given = None if reply.status else prompt.read(reply.spoken)
+        given = kind.reply_in(item, reply.spoken, prompt.detail)
+        graded = None if reply.status else kind.grade(item, given)
+        is_read = graded is not None and graded.status == Status.ANSWERED
         detail: dict[str, Any] = {"prompt": [system, user(text), *messages[2:]], **prompt.detail}
         row = AnswerRow(
             item.key, given, ask=item.ask, respondent=respondent, attempt=attempt, raw=reply.text, detail=detail
         )
-        row.status = reply.status or (Status.UNREADABLE if given is None else "")
+        row.status = reply.status or ("" if is_read else Status.UNREADABLE)
         row.explanation = prompt.explain(reply.spoken)
         rows.append(row)
         messages = [*messages, assistant(reply.spoken)]
-        if attempt == 1 and settings.confidence and given is not None:
+        if attempt == 1 and settings.confidence and is_read:
             detail["confidence"] = ask_confidence(endpoint, messages, AFTER)
             row.confidence = detail["confidence"]["value"]
         if attempt == 1 and asks_before:
@@ -113,7 +115,7 @@ def _answer(
             lead = "" if shown else f"{prompt.text}\n\n"
             detail["confidence_before"] = ask_confidence(endpoint, [system, *shown], BEFORE, lead)
             row.confidence_before = detail["confidence_before"]["value"]
-        if given is not None and kind.grade(item, given).score != 0:
+        if graded and is_read and graded.score != 0:
             break
         messages.append(user(f"That is not right. You have {counted(settings.attempts - attempt, 'attempt')} left."))
     return rows

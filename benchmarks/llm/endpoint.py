@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from benchmarks.errors import UserError
+from benchmarks.grading.stated import without_reasoning
 from benchmarks.llm import usage
 from benchmarks.llm.completions import read_completion
 from benchmarks.llm.failures import FATAL, WORTH_RETRYING, Cause, Failure, Stopped
@@ -32,12 +33,7 @@ class Reply(NamedTuple):
 
     @property
     def spoken(self) -> str:
-        return without_thinking(self.text)
-
-
-def without_thinking(text: str) -> str:
-    spoken = text.rpartition("</think>")[2].strip()
-    return "" if spoken.startswith("<think>") else spoken
+        return without_reasoning(self.text).strip()
 
 
 def user(text: str) -> Message:

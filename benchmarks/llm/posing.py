@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from benchmarks.errors import UserError
 from benchmarks.items import InContext
-from benchmarks.labels import read_label
 from benchmarks.llm.settings import Answering
 from benchmarks.models import Dataset, Item
 
@@ -22,11 +22,10 @@ class Briefing(NamedTuple):
 class Prompt(NamedTuple):
     text: str
     form: str  # how to write the answer
-    read: Callable[[str], Any] = str  # to what the grader takes; None if there is nothing
     picture: bytes = b""
     options: str = ""  # held back from the question that comes before answering
     explain: Callable[[str], str] = lambda reply: ""
-    detail: Mapping[str, Any] = {}
+    detail: Mapping[str, Any] = {}  # kept with the answer; the kind's `reply_in` reads the reply by it
 
 
 class Posing:
@@ -36,7 +35,10 @@ class Posing:
     def prepare(self, dataset: Dataset, asks: Sequence[str], settings: Answering) -> Sequence[str]:
         """Make the items, if the kind makes them on demand. Returns their asks."""
         found = Item.objects.filter(dataset=dataset, role="scored").values_list("ask", flat=True)
-        return asks or sorted(found.distinct())
+        audit = dataset.kind.audit_ask
+        if audit and audit in asks:
+            raise UserError("An audit checks the grader against people, so a model cannot take part in it.")
+        return asks or sorted(ask for ask in found.distinct() if not audit or ask != audit)
 
     def prompt(self, item: InContext, order: str, settings: Answering, briefing: Briefing) -> Prompt:
         raise NotImplementedError
@@ -47,9 +49,9 @@ def sections(**parts: Any) -> str:
     return "\n\n".join(f"{name.replace('_', ' ').capitalize()}:\n{text}" for name, text in parts.items() if text)
 
 
-def label_prompt(text: str, question: str, labels: Mapping[str, str], known: Mapping[str, str]) -> Prompt:
+def label_prompt(text: str, question: str, labels: Mapping[str, str]) -> Prompt:
     offered = ", ".join(
         label if label == wording.lower() else f"{label} ({wording.lower()})" for label, wording in labels.items()
     )
     form = f"{question} End your reply with `Answer:` and one of: {offered}."
-    return Prompt(text, form, lambda reply: read_label(reply, known))
+    return Prompt(text, form)

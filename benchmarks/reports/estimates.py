@@ -53,6 +53,7 @@ class Estimate(Struct):
     raters: int | None = None
     answers: int | None = None
     line: str = ""  # a heading for a printed table, where no other field gives one
+    beside: str = ""  # a remark that is printed with the value
     printed: bool = True  # False: only in the formats that list every estimate
 
 

@@ -28,11 +28,12 @@ COLUMNS = (
         "detail",
         "kind",
     ),
+    *("overruled", "former", "audit", "audit_chance"),
 )
 SQL = """
     SELECT i.key, i.ask, {rater}, a.attempt, a.value, a.status, a.score, a.verdict, r.included,
            a.confidence, a.confidence_before, a.seconds, a.explanation, a.raw, i.role,
-           a.protocol_version, a.created, a.detail
+           a.protocol_version, a.created, a.detail, a.overruled, a.former, a.audit, a.audit_chance
     FROM benchmarks_answer a JOIN benchmarks_item i ON i.id = a.item_id
     LEFT JOIN benchmarks_respondent r ON r.id = a.respondent_id
     WHERE a.source_id = %s AND i.dataset_id = %s AND NOT a.superseded
@@ -70,7 +71,8 @@ def _rows(dataset: Dataset, renamed: bool, as_json: bool = False) -> Iterator[tu
             SQL.format(rater="'rater-' || r.id" if renamed and source.who != Who.MODEL else "r.name"),
             [source.id, dataset.id],
         ):
-            for key, ask, rater, attempt, value, status, score, verdict, included, *rest, created, detail in rows:
+            for key, ask, rater, attempt, value, status, score, verdict, included, *rest in rows:
+                *rest, created, detail, overruled, former, audit, audit_chance = rest
                 yield (
                     *name_columns(key).values(),
                     *(ask, *names, rater, attempt if source.cuttable else None, source.attempts, cell(value), status),
@@ -78,4 +80,5 @@ def _rows(dataset: Dataset, renamed: bool, as_json: bool = False) -> Iterator[tu
                     created and datetime.fromtimestamp(created, UTC).isoformat(timespec="seconds"),
                     cell(detail),
                     dataset.kind_name,
+                    *(overruled, cell(former), audit, audit_chance),
                 )

@@ -121,7 +121,7 @@ def cell(row: Estimate, mark: str) -> Cell:
     if not math.isfinite(row.value):
         return Cell("–", mark=mark)
     interval = "" if math.isnan(row.low) else f"[{number(row.low)}, {number(row.high)}]".replace("inf", "∞")
-    extra = []
+    extra = [row.beside] if row.beside else []
     if math.isfinite(row.p) and row.group == ALL:
         extra.append("p < .001" if row.p < 0.001 else f"p = {row.p:.3f}".replace("0.", ".", 1))
     if style == "points" and row.versus and row.items and row.group == ALL:

@@ -29,7 +29,9 @@ def build_overview(names: Sequence[str]) -> Report:
         report = build_report(dataset.name, Options(by="none"))
         people = Source.objects.filter(dataset=dataset, who=Who.PEOPLE).values_list("name", flat=True)
         # Studies have names of their own, which would give each dataset's people another column.
-        answered = {row.source for table in report.tables for row in table.rows} & set(people)
+        answered = {row.source for table in report.tables if table.name == "accuracy" for row in table.rows} & set(
+            people
+        )
         renamed = dict.fromkeys(answered, "People") if len(answered) == 1 else {}
         credits.append(report.credit)
         for merged in (accuracy, gap):

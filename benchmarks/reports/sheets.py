@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import IO, Any
 
 from benchmarks.errors import UserError
@@ -19,19 +19,26 @@ def write_csv(file: IO[bytes], rows: Iterable[Sequence[Any]]) -> None:
     text.detach()
 
 
-def write_workbook(file: IO[bytes], sheets: Iterable[tuple[str, Iterable[Sequence[Any]]]]) -> None:
+def write_workbook(
+    file: IO[bytes], sheets: Iterable[tuple[str, Iterable[Sequence[Any]]]], wide: Mapping[str, int] = {}
+) -> None:
+    """The columns named in `wide` get that many characters, and wrap their text."""
     import xlsxwriter
 
     with xlsxwriter.Workbook(file, {"constant_memory": True}) as workbook:
         bold = workbook.add_format({"bold": True})
+        wrapped = workbook.add_format({"text_wrap": True, "valign": "top"})
         for name, rows in sheets:
             sheet = workbook.add_worksheet(name)
             sheet.freeze_panes(1, 1)
-            sheet.set_column(0, 40, 20)
+            if not wide:
+                sheet.set_column(0, 40, 20)
             for top, row in enumerate(rows):
                 for left, cell in enumerate(row):
                     if cell is None or cell == "":
                         continue
+                    if top == 0 and cell in wide:
+                        sheet.set_column(left, left, wide[cell], wrapped)
                     write = sheet.write_string if isinstance(cell, str) else sheet.write
                     if write(top, left, cell, None if top else bold):
                         raise UserError(

@@ -31,6 +31,8 @@ def test_no_route_gives_a_visitor_or_a_rater_anything_of_another(puzzle_study, r
         "item_id": Assignment.objects.first().item_id,
         "participant_id": Participant.objects.earliest("id").id,
         "list_id": payments.make_list(study, "approval", 0).id,
+        "answer_id": Answer.objects.first().id,
+        "overruling_id": 1,
         "job_id": jobs.start("secretjob", work.download, name="none").id,
     }
     routes = {name: entry[0][0][1] for name, entry in get_resolver().reverse_dict.items() if isinstance(name, str)}
@@ -42,9 +44,9 @@ def test_no_route_gives_a_visitor_or_a_rater_anything_of_another(puzzle_study, r
             for response in (client.get(url), client.post(url, form), client.patch(url), client.delete(url)):
                 assert not re.search("secret(code|person|rule|job)", response.text, re.IGNORECASE), url
                 if name not in PUBLIC:
-                    assert response.status_code in (302, 401) and response.get("Location", "/sign-in/").startswith(
-                        ("/sign-in/", "/")
-                    ), url
+                    last_stop = client.get(response["Location"], follow=True) if response.status_code == 302 else None
+                    is_sent_to_sign_in = last_stop and last_stop.request["PATH_INFO"] == "/sign-in/"
+                    assert is_sent_to_sign_in or response.status_code == 401, url
     assert (Study.objects.get().state, Answer.objects.count()) == ("open", 2)
     assert "secretrule" in researcher.get(reverse("participant", args=[values["participant_id"]])).text
     assert solve(rater).code

@@ -11,13 +11,13 @@ from annotation.text import stimulus
 from benchmarks import limits
 from benchmarks.blinding import OWN_NAME, masked
 from benchmarks.errors import UserError
+from benchmarks.grading.labels import read_label
 from benchmarks.importing.records import Record
 from benchmarks.kinds.arc.grids import as_grid, read_grid
 from benchmarks.kinds.claims import stages
 from benchmarks.kinds.claims.asks import ASKS, SUPPORT_SPELLINGS
 from benchmarks.kinds.preference.pairs import SPELLINGS
 from benchmarks.kinds.questions.graders import grade
-from benchmarks.labels import read_label
 from benchmarks.llm.confidence import _stated
 from benchmarks.rows import ItemRow
 

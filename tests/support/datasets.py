@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
+CASES = Path(__file__).parents[1] / "cases"
 
 
 def write_table(path, rows, **dialect):
@@ -59,12 +60,17 @@ def open_study(dataset, **fields):
     return studies.create(*studies.check({"name": "pilot", "dataset": dataset, "practice": False} | fields))
 
 
-def estimates(name, **options):
+def report_of(name, **options):
     from annotation import reporting
     from benchmarks.reports.estimates import Options
+
+    return reporting.build(name, Options(**options))
+
+
+def estimates(name, **options):
     from benchmarks.reports.layout import views
 
-    report = reporting.build(name, Options(**options))
+    report = report_of(name, **options)
     for table, view in zip(report.tables, views(report), strict=True):
         printed = [cell for _, cells in view.rows for cell in cells if cell.value]
         assert len(printed) == sum(row.printed for row in table.rows), f"two estimates share a cell of {table.name}"

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from benchmarks.errors import UserError
+from benchmarks.grading.stated import to_this_question
 from benchmarks.importing.records import Record
 from benchmarks.kind import Exhibit, Kind
 from benchmarks.kinds.arc import readers
@@ -33,7 +34,7 @@ class Arc(Kind):
     headline_tables = ("accuracy", "gap")
 
     def grade(self, item: ItemRow, reply: Any) -> Graded:
-        grid = read_grid(reply)
+        grid = read_grid(to_this_question(reply) if isinstance(reply, str) else reply)
         return Graded(grid, float(grid == item.solution["output"])) if grid else Graded(None, 0.0, Status.UNREADABLE)
 
     def check(self, item: ItemRow) -> None:

@@ -1,6 +1,8 @@
 """Finding the grid in a reply."""
 
+import json
 import re
+from contextlib import suppress
 from typing import Any
 
 Grid = list[list[int]]
@@ -35,6 +37,9 @@ def read_grid(reply: Any) -> Grid | None:
         return read_grid(reply.get("output") or reply.get("answer") or reply.get("grid"))
     if not isinstance(reply, str):
         return as_grid(reply)
+    if reply.startswith("{"):
+        with suppress(ValueError, RecursionError):
+            return read_grid(json.loads(reply)) or read_grid(reply[1:])
     # (where it ends, how explicit its form is, its rows)
     found = [(m.end(), 2, re.findall(r"\[([^\[\]]*)\]", m[0])) for m in BRACKETED.finditer(reply)]
     start, block_end = 0, -1

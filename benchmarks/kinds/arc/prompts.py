@@ -1,7 +1,7 @@
 import re
 
 from benchmarks.items import InContext
-from benchmarks.kinds.arc.grids import Grid, read_grid
+from benchmarks.kinds.arc.grids import Grid
 from benchmarks.kinds.arc.pictures import task_png
 from benchmarks.llm.posing import Briefing, Posing, Prompt, sections
 from benchmarks.llm.settings import Answering
@@ -29,14 +29,14 @@ class ArcPosing(Posing):
 
     def prompt(self, item: InContext, order: str, settings: Answering, briefing: Briefing) -> Prompt:
         if settings.pictures:
-            return Prompt(COLOURS, FORM, read_grid, task_png(item.content), explain=_rule)
+            return Prompt(COLOURS, FORM, task_png(item.content), explain=_rule)
         examples = {
             f"example_{number}_{side}": _digits(pair[side])
             for number, pair in enumerate(item.content["train"], 1)
             for side in ("input", "output")
         }
         text = "Each digit is a colour.\n\n" + sections(**examples, test_input=_digits(item.content["input"]))
-        return Prompt(text, FORM, read_grid, explain=_rule)
+        return Prompt(text, FORM, explain=_rule)
 
 
 POSING = ArcPosing()

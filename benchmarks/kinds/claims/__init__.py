@@ -6,11 +6,11 @@ from typing import Any
 import msgspec
 
 from benchmarks.errors import UserError
+from benchmarks.grading.labels import grade_label
 from benchmarks.importing.records import BLANKS, as_text, looks_like_list, slug
 from benchmarks.kind import Kind
 from benchmarks.kinds.claims import judgments, readers, subjects
 from benchmarks.kinds.claims.asks import ASKS, ELEMENTS, FULL_CLAIM, SUPPORT_SPELLINGS
-from benchmarks.labels import grade_label
 from benchmarks.rows import AnswerRow, Graded, ItemRow, Role, Row
 
 WRITTEN: dict[str, Any] = {

@@ -22,7 +22,7 @@ class ClaimsPosing(Posing):
             "claims": "\n".join(f"- {claim}" for claim in content.get("claims", ())),
         }
         judged = {} if content["type"] == "sentence" else {content["type"]: content["text"]}
-        return label_prompt(sections(**parts, **judged), ask.question, ask.labels, ask.spellings)
+        return label_prompt(sections(**parts, **judged), ask.question, ask.labels)
 
 
 POSING = ClaimsPosing()

@@ -8,12 +8,12 @@ import msgspec
 
 from benchmarks.blinding import masked
 from benchmarks.errors import UserError
+from benchmarks.grading.labels import grade_label, read_label
 from benchmarks.importing.documents import Document
 from benchmarks.importing.records import as_text
 from benchmarks.kind import Kind
 from benchmarks.kinds.preference import pairs, readers
 from benchmarks.kinds.preference.criteria import CRITERIA
-from benchmarks.labels import grade_label
 from benchmarks.models import Item
 from benchmarks.rows import Graded, ItemRow, Remark, Role, Row
 
@@ -49,6 +49,11 @@ class Preference(Kind):
             with suppress(msgspec.DecodeError):
                 return Graded(msgspec.to_builtins(msgspec.json.decode(text, type=list[Turn])))
         return Graded(text)
+
+    def reply_in(self, item: ItemRow, text: str, detail: Mapping[str, Any]) -> Any:
+        """A judge names a side, and a stored vote names the better response."""
+        is_turned = bool(detail.get("swapped")) != bool(detail.get("asked_worse"))
+        return pairs.OPPOSITE.get(read_label(text, pairs.SPELLINGS) or "", text) if is_turned else text
 
     def labels(self, item: ItemRow) -> Mapping[str, str]:
         return pairs.LABELS if item.ask else {}

@@ -9,7 +9,7 @@ from msgspec.json import decode
 
 from benchmarks.blinding import masked
 from benchmarks.db import PUBLISHED, marks, query, stream
-from benchmarks.labels import spellings
+from benchmarks.grading.labels import spellings
 from benchmarks.models import Source
 from benchmarks.rows import ItemRow
 

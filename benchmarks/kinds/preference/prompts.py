@@ -8,7 +8,6 @@ from benchmarks.kinds.preference import KIND, pairs
 from benchmarks.kinds.preference.criteria import CRITERIA
 from benchmarks.kinds.preference.drawing import VOTES_A_MODEL, draw
 from benchmarks.kinds.preference.pairs import blinded
-from benchmarks.labels import read_label
 from benchmarks.llm.posing import Briefing, Posing, Prompt, sections
 from benchmarks.llm.settings import Answering
 from benchmarks.models import Dataset, Item
@@ -41,13 +40,8 @@ class PreferencePosing(Posing):
             "\n\n".join(f"[The user went on] {text}" if by_user else text for by_user, text in turns) or "(empty)"
             for turns in blinded(item)[:: -1 if is_swapped else 1]
         )
-
-        def read(reply: str) -> str | None:
-            label = read_label(reply, pairs.SPELLINGS)
-            return pairs.OPPOSITE.get(label, label) if label and is_swapped != briefing.asks_for_worse else label
-
         text = f"{sections(prompt=item.context['text'])}\n\nResponse A:\n{first}\n\nResponse B:\n{second}"
-        return Prompt(text, FORM, read, detail=pairs.vote_detail(is_swapped, briefing.asks_for_worse))
+        return Prompt(text, FORM, detail=pairs.vote_detail(is_swapped, briefing.asks_for_worse))
 
 
 POSING = PreferencePosing()

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from benchmarks.errors import UserError
+from benchmarks.grading.choices import read_choice
 from benchmarks.importing.documents import Table, reads_table
 from benchmarks.importing.records import Record
-from benchmarks.kinds.questions.options import read_choice
 from benchmarks.kinds.questions.schema import Names, question
 from benchmarks.rows import AnswerRow, Credit, Remark, Row, Status
 

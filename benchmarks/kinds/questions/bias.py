@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from benchmarks.kinds.questions.options import INDEX
+from benchmarks.grading.choices import INDEX
 from benchmarks.reports.accuracy import Outcomes
 from benchmarks.reports.estimates import Estimate, Metric, Table
 from benchmarks.reports.summaries import summarise

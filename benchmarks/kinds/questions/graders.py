@@ -1,75 +1,120 @@
-"""The grading rules. docs/questions.md states each of them."""
+"""Which rule suits a key, and a reply's grade by that rule. docs/grading.md states each of them."""
 
 import re
-import string
 from collections.abc import Sequence
 from typing import Any
 
+from benchmarks.grading import maths, numbers, texts
+from benchmarks.grading.choices import LETTERS, read_choices
+from benchmarks.grading.stated import to_this_question
 from benchmarks.importing.records import as_text, whole
-from benchmarks.kinds.questions.options import read_choice, read_probabilities
-from benchmarks.kinds.questions.schema import LETTERS
-from benchmarks.labels import conclusion
+from benchmarks.kinds.questions.options import read_probabilities
 from benchmarks.rows import Graded, ItemRow, Status
 
-NUMBER = re.compile(r"((?<![\w)])[-−]\$?)?(\d[\d,]*+(?:\.\d++)?|(?<![\w.])\.\d++)")
-DECIMAL_COMMA = re.compile(r"-?(?:0,\d++|\d++,(?!\d{3}$)\d++)")  # a number alone, whose comma cannot mark thousands
-TO_SPACES = str.maketrans(dict.fromkeys(string.punctuation + "‘’´", " "))
-DELETED = str.maketrans("", "", string.punctuation)
 UNREADABLE = Graded(None, 0.0, Status.UNREADABLE)
+OPTION_RULES = ("choice", "share", "several")
+MATHS_RULES = ("number", "formula")
+LONGEST_SPELLING = 300
+DIGITS_ALONE = re.compile(r"-?\$?(?:\d++|\d{1,3}(?:,\d{3})++)(?:\.\d++)?")
+NAME_WITH_A_NUMBER = re.compile(r"\d\ds$|\d [A-Z]")  # the 1960s, 50 Cent
+TWO_NUMBERS_OR_ONE = re.compile(r"-?\d+,(?!\d{3}$)\d+")
 
 
-def last_number(text: str) -> str | None:
-    """In its shortest spelling. The number that follows GSM8K's `####` outranks any later one."""
-    if DECIMAL_COMMA.fullmatch(text):
-        text = text.replace(",", ".")
-    found = NUMBER.findall(text.partition("####")[2].lstrip().partition("\n")[0])[:1] or NUMBER.findall(text)
-    if not found:
-        return None
-    sign, digits = found[-1]
-    whole, _, decimals = digits.replace(",", "").partition(".")
-    number = f"{whole.lstrip('0') or 0}.{decimals.rstrip('0')}".removesuffix(".")
-    return f"-{number}" if sign and number != "0" else number
+def usual_rule(answers: Sequence[str]) -> str:
+    """For a question without options whose file names no grader."""
+    if all(map(is_number, answers)):
+        return "number"
+    if all(is_number(answer) or maths.is_maths(answer) for answer in answers):
+        return "formula"
+    return "text"
 
 
-def is_number(text: str) -> bool:
-    return bool(re.fullmatch(r"-?\$?(?:\d++|\d{1,3}(?:,\d{3})++)(?:\.\d++)?", text.strip()))
+def is_number(key: str) -> bool:
+    return bool(re.search(r"\d", key) and not NAME_WITH_A_NUMBER.search(key) and numbers.spelling_of(key))
 
 
-def normalised(text: str, punctuation: dict[int, Any] = TO_SPACES) -> str:
-    """An answer that is all articles and punctuation stays as it is, or every such reply would match it."""
-    words = text.lower().translate(punctuation)
-    return " ".join(re.sub(r"\b(?:a|an|the)\b", " ", words).split() or words.split()) or text.lower()
+def as_key(answer: str) -> str:
+    """Files join on their keys, so `1,000`, `$1000.00` and a worked solution that ends `#### 1000` are all one."""
+    if "####" in answer:
+        answer = answer.partition("####")[2].lstrip().partition("\n")[0]
+    answer = answer.strip()
+    return (DIGITS_ALONE.fullmatch(answer) and numbers.spelling_of(answer)) or answer
+
+
+def spelling(value: Any, reply: str) -> str:
+    """What those who gave the same written answer have in common."""
+    return " ".join(as_text(value or reply).casefold().split()).strip(". ")
 
 
 def grade(item: ItemRow, reply: Any) -> Graded:
+    if item.solution["rule"] in OPTION_RULES:
+        return _grade_options(item, reply)
+    text = as_text(reply).strip()
+    graded = _grade_written(item, text) if text else UNREADABLE
+    accepted = item.solution.get("accepted")
+    if accepted and graded.score != 1 and spelling(graded.value, text) in accepted:
+        return graded.overruled_to(1.0)
+    return graded
+
+
+def _grade_written(item: ItemRow, text: str) -> Graded:
     rule, answers = item.solution["rule"], item.solution.get("answers", ())
-    if rule in ("choice", "share"):
-        return _grade_choice(reply, item.content["choices"], answers, rule == "share")
-    if not (text := as_text(reply).strip()):
-        return UNREADABLE
-    match rule:
-        case "number":
-            number = last_number(text)
-            return Graded(number, float(number in map(last_number, answers))) if number else UNREADABLE
-        case "alias":
-            aliases = set(map(normalised, answers))
-            text = text if normalised(text) in aliases else conclusion(text) or text
-            return Graded(text, float(normalised(text) in aliases))
-        case "contains":
-            line = text.partition("\n")[0].strip()
-            return Graded(line, float(any(normalised(a, DELETED) in normalised(line, DELETED) for a in answers if a)))
-    return Graded(text)
+    if rule == "none":
+        return Graded(text)
+    text = to_this_question(text)
+    if rule in MATHS_RULES:
+        return _grade_maths(text, answers, item.content.get("text", ""))
+    if rule == "contains":
+        line = text.partition("\n")[0].strip()
+        return Graded(line, float(texts.contains(line, answers)))
+    if not texts.is_alias(text, answers):  # a key may itself read "The Answer Is No"
+        text = texts.stated_text(text)
+    matches = texts.is_alias if rule == "alias" else texts.holds_an_answer
+    return Graded(text, float(matches(text, answers)))
 
 
-def _grade_choice(reply: Any, choices: Sequence[str], right: Sequence[str], by_share: bool) -> Graded:
-    if shares := read_probabilities(reply, choices):
-        if by_share:
-            return Graded(shares, min(sum(p for p, choice in zip(shares, choices, strict=True) if choice in right), 1))
+def why_unclear(item: ItemRow, entry: str) -> str:
+    """What to tell a person whose entry is not one clear number or formula. Empty if it is one."""
+    if spelling(None, entry) in item.solution.get("accepted", ()):
+        return ""
+    doubts = [maths.why_unclear(entry, key) for key in _readings(item.solution["answers"])]
+    return doubts[0] if all(doubts) else ""
+
+
+def _readings(keys: Sequence[str]) -> list[str]:
+    """A key of 1,2 is 1.2 in half the world, and a pair of roots in a book of problems."""
+    return [*keys, *(key.replace(",", ", ") for key in keys if TWO_NUMBERS_OR_ONE.fullmatch(key))]
+
+
+def _grade_maths(text: str, answers: Sequence[str], question: str) -> Graded:
+    wrong = []
+    for key in _readings(answers):
+        value = maths.stated_value(text, key, question)
+        is_right = maths.is_right(value, key) if value else None
+        if is_right:
+            return Graded(value, 1.0)
+        if is_right is not None:
+            wrong.append(Graded(value, 0.0))
+    return wrong[0] if wrong else UNREADABLE
+
+
+def _grade_options(item: ItemRow, reply: Any) -> Graded:
+    rule, choices, right = item.solution["rule"], item.content["choices"], item.solution["answers"]
+    if rule != "several" and (shares := read_probabilities(reply, choices)):
+        if rule == "share":
+            on_right = sum(share for share, choice in zip(shares, choices, strict=True) if choice in right)
+            return Graded(shares, min(on_right, 1))
         return Graded(shares, float(choices[shares.index(max(shares))] in right), confidence=min(max(shares), 1))
-    if isinstance(reply, dict) and reply.get("option") in choices:  # a text that could be mistaken for a letter
-        index: int | None = choices.index(reply["option"])
+    if isinstance(reply, dict) and "options" in reply:  # by their texts, which could be mistaken for letters
+        picked = {choices.index(text) for text in reply["options"] if text in choices}
     else:
-        index = read_choice(as_text(reply), choices)
-    if index is None:  # a bare number could count from 0 or from 1, so from a person it is refused
-        return UNREADABLE._replace(score=None) if whole(as_text(reply).strip()).isdecimal() else UNREADABLE
-    return Graded(LETTERS[index], float(choices[index] in right))
+        picked = read_choices(as_text(reply), choices)
+    if rule == "several" and picked:
+        letters = ", ".join(LETTERS[index] for index in sorted(picked))
+        return Graded(letters, float({choices[index] for index in picked} == set(right)))
+    if len(picked) == 1:
+        index = picked.pop()
+        return Graded(LETTERS[index], float(choices[index] in right))
+    if whole(as_text(reply).strip()).isdecimal():  # it could count from 0 or from 1, so from a person it is refused
+        return UNREADABLE._replace(score=None)
+    return UNREADABLE

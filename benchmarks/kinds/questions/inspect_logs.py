@@ -1,16 +1,18 @@
 """The logs of Inspect, as JSON or as `.eval` archives."""
 
+import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from benchmarks.errors import UserError
+from benchmarks.grading.choices import INDEX
 from benchmarks.importing.archives import open_zip, read_member
 from benchmarks.importing.documents import Document
 from benchmarks.importing.records import as_text, parse_json
-from benchmarks.kinds.questions.logs import as_option, tags_of, written_question
-from benchmarks.kinds.questions.options import INDEX
+from benchmarks.kinds.questions.logs import logged_answer, tags_of, written_question
 from benchmarks.kinds.questions.schema import Names, question
-from benchmarks.rows import AnswerRow, ItemRow, Remark, Row, Status
+from benchmarks.rows import ItemRow, Remark, Row, Status
 
 VERDICTS = {"c": 1.0, "p": 0.5, "i": 0.0, "n": 0.0, "yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 STOPS = {"max_tokens": Status.CUT_OFF, "model_length": Status.CUT_OFF, "content_filter": Status.REFUSED}
@@ -38,31 +40,30 @@ def _archived(document: Document) -> Iterator[Row]:
 def _rows(document: Document, run: dict[str, Any], samples: Iterable[dict[str, Any]]) -> Iterator[Row]:
     names, task = Names(), run["task"].rpartition("/")[2]
     keys: dict[str, str] = {}
+    usual_scorer = next((scorer["name"] for scorer in run.get("scorers") or ()), "")
     for sample in samples:
         document.spot, name = f"sample {sample['id']}", str(sample["id"])
         if _has_media(sample["input"]):
             yield Remark("left out, samples with pictures, sound or files", name)
             continue
-        scorer, score = next(iter((sample.get("scores") or {}).items()), ("", None))
+        scorer, score = next(iter((sample.get("scores") or {}).items()), (usual_scorer, None))
+        scorer = scorer.removeprefix("inspect_ai/")
+        item = _question(sample, scorer)
         if name not in keys:
-            item = _question(sample, scorer or next((own["name"] for own in run.get("scorers") or ()), ""))
             yield names.give(item, task=task, **tags_of(sample.get("metadata") or {}))
-            keys[name] = item.key
+        item.key = keys.setdefault(name, item.key)
         verdict = _verdict(score["value"]) if score else None
         if verdict is None:
             yield Remark("samples that the harness did not score", name)
         first = next(iter((sample.get("output") or {}).get("choices") or ()), None)
-        raw = _text(first["message"]["content"], sample) if first else ""
-        status = STOPS.get(first.get("stop_reason"), "") if first and not verdict else ""
-        yield AnswerRow(
-            keys[name],
-            as_option(raw, sample["choices"]) if _right_option(sample) is not None else raw,
-            respondent=str(sample["epoch"]) * (sample["epoch"] > 1),
-            status=Status.FAILED if verdict is None and (sample.get("error") or not first) else status,
-            verdict=verdict,
-            raw=raw * bool(sample.get("choices")),
-            likely_source=run["model"],
-        )
+        reply = _text(first["message"]["content"], sample) if first else ""
+        row = logged_answer(item, reply, scorer, verdict, run["model"])
+        row.respondent = str(sample["epoch"]) if sample["epoch"] > 1 else ""
+        if verdict is None and (sample.get("error") or not first):
+            row.status = Status.FAILED
+        elif first and not verdict:
+            row.status = STOPS.get(first.get("stop_reason"), "")
+        yield row
     if not keys:
         raise UserError(
             "this log holds no samples of plain text. If it has none at all, run Inspect without --no-log-samples"
@@ -78,10 +79,13 @@ def _targets(sample: dict[str, Any]) -> list[str]:
     return list(map(as_text, sample["target"] if isinstance(sample["target"], list) else [sample["target"]]))
 
 
-def _right_option(sample: dict[str, Any]) -> str | None:
+def _right_options(sample: dict[str, Any]) -> list[str]:
+    """Several are written as a list, as "B,D" or as "BD"."""
     choices = sample.get("choices") or ()
-    index = INDEX.get("+".join(_targets(sample)).strip(), len(choices))
-    return choices[index] if index < len(choices) else None
+    letters = re.findall(r"[^\s,]", "".join(_targets(sample)))
+    if all(INDEX.get(letter, len(choices)) < len(choices) for letter in letters):
+        return [choices[INDEX[letter]] for letter in letters]
+    return [target for target in _targets(sample) if target in choices]
 
 
 def _question(sample: dict[str, Any], scorer: str) -> ItemRow:
@@ -89,8 +93,8 @@ def _question(sample: dict[str, Any], scorer: str) -> ItemRow:
     turns = [given] if isinstance(given, str) else [turn["content"] for turn in given if turn["role"] != "system"]
     *earlier, text = (_text(turn, sample) for turn in turns)
     context = "\n\n".join(earlier)
-    if (right := _right_option(sample)) is not None:
-        return question(text, "choice", [right], sample["choices"], context=context)
+    if right := _right_options(sample):
+        return question(text, "several" if len(right) > 1 else "choice", right, sample["choices"], context=context)
     return written_question(text, _targets(sample), scorer, context=context)
 
 
@@ -104,6 +108,6 @@ def _text(content: Any, sample: dict[str, Any]) -> str:
 def _verdict(value: Any) -> float | None:
     if isinstance(value, dict):
         value = next(iter(value.values()), None)
-    if isinstance(value, int | float):
-        return float(value) if 0 <= value <= 1 else None
+    with suppress(TypeError, ValueError, OverflowError):
+        return float(value) if 0 <= float(value) <= 1 else None
     return VERDICTS.get(as_text(value).casefold())

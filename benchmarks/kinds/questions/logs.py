@@ -3,36 +3,39 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from benchmarks.grading.stated import without_reasoning
 from benchmarks.importing.records import as_text
-from benchmarks.kinds.questions.graders import is_number, last_number
-from benchmarks.kinds.questions.options import read_choice
+from benchmarks.kinds.questions.graders import as_key, usual_rule
+from benchmarks.kinds.questions.options import picked_among
 from benchmarks.kinds.questions.schema import question
-from benchmarks.rows import ItemRow
+from benchmarks.rows import AnswerRow, ItemRow
 
 TAGS = ("subject", "category", "level", "type", "difficulty", "domain", "subdomain", "topic")
-RULES = {
-    "": "alias",
-    "match": "alias",
-    "exact": "alias",
-    "exact_match": "alias",
-    "acc": "alias",
-    "includes": "contains",
-}
+# These compare a reply with its target, as Evenfield does. What any other scorer found, only its verdict can say.
+REPRODUCED = {"", "acc", "answer", "choice", "em", "exact", "exact_match", "includes", "match", "math_verify"}
+LONGEST_KEY = 200
+SIGNS_OF_CODE = set("\\\n={[<")
 
 
 def written_question(text: str, targets: Sequence[str], scorer: str, **shown: Any) -> ItemRow:
-    """Formulas, code and judged answers have no grader here, so they keep the harness's verdicts."""
-    targets = [(last_number(t) or t) if "####" in t else t.strip() for t in targets if t.strip()]
-    if targets and all(map(is_number, targets)) and scorer != "pass@1":
-        return question(text, "number", [last_number(target) or "" for target in targets], **shown)
-    is_plain = targets and not any(len(t) > 200 or set(t) & set("\\\n=^{[<+/") or t[0] == "-" for t in targets)
-    return question(text, RULES.get(scorer, "none") if is_plain else "none", targets, **shown)
+    keys = [as_key(target) for target in targets if target.strip()]
+    rule = usual_rule(keys) if keys and scorer in REPRODUCED else "none"
+    if rule == "text" and any(len(key) > LONGEST_KEY or set(key) & SIGNS_OF_CODE for key in keys):
+        rule = "none"
+    if rule == "text" and scorer == "includes":
+        rule = "contains"
+    return question(text, rule, keys, **shown)
 
 
-def as_option(reply: str, choices: Sequence[str]) -> Any:
-    """A letter means nothing outside its own log, whose options may have been shuffled."""
-    index = read_choice(reply, choices)
-    return "" if index is None else {"option": choices[index].strip()}
+def logged_answer(item: ItemRow, reply: Any, scorer: str, verdict: float | None, model: str) -> AnswerRow:
+    """`item` is the question as this log has it. A stored one that it joins may have its options in another order."""
+    row = AnswerRow(item.key, reply, ask=item.ask, verdict=verdict, likely_source=model)
+    if isinstance(reply, str) and "choices" in item.content:
+        row.reply = picked_among(without_reasoning(reply), item.content["choices"])
+        row.raw, row.detail = reply, {"options": item.content["choices"]}
+    if verdict is not None and (scorer not in REPRODUCED or item.solution["rule"] == "none"):
+        row.reply, row.raw = None, as_text(reply)
+    return row
 
 
 def tags_of(fields: Mapping[str, Any]) -> dict[str, str]:

@@ -1,18 +1,17 @@
-"""Multiple choice: the order in which options may be shown, and which of them a reply picks."""
+"""Multiple choice: the order in which options may be shown, and replies that give each a probability."""
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from random import Random
 from typing import Any
 
 from benchmarks.errors import UserError
-from benchmarks.importing.records import parse_cell, whole
-from benchmarks.kinds.questions.schema import LETTERS
-from benchmarks.labels import conclusion
+from benchmarks.grading.choices import LETTERS, read_choices
+from benchmarks.importing.records import parse_cell
+from benchmarks.rows import ItemRow
 
-INDEX = {letter: index for index, letter in enumerate(LETTERS)}
 STAYS_LAST = re.compile(r"\b(?:all|none|any|both|neither|either) of (?:the above|these|the others|them)\b", re.I)
 NAMES_OTHERS = re.compile(
     r"(?i:\b(?:options?|answers?|choices?|both|neither|only) \(?[a-e]\)?(?:,| and | or | nor |\.?$))"
@@ -20,8 +19,6 @@ NAMES_OTHERS = re.compile(
     r"|(?i:\b(?:above|below|previous)\.?$)"
 )
 IN_USUAL_ORDER = ({"true", "false"}, {"yes", "no"})
-LEADING = re.compile(r"[(\[]?([A-Z]{1,2})(?:[)\].:]|$)|[(\[]?([a-z])(?:[)\]]|\.?$)")
-TRAILING = re.compile(r"(?<!not )(?<![\w(])\(?([A-Z])\)?$")
 
 
 def shuffled(choices: Sequence[str], chance: Random) -> list[int]:
@@ -35,43 +32,16 @@ def shuffled(choices: Sequence[str], chance: Random) -> list[int]:
     return chance.sample(free, len(free)) + order[len(free) :]
 
 
-def _plain(text: str) -> str:
-    return " ".join(text.casefold().split()).strip("*`\"'“”. ")
+def picked_among(reply: str, shown: Sequence[str]) -> dict[str, list[str]] | str:
+    """For the grader. A letter means nothing apart from the order in which the options were shown."""
+    picked = sorted(read_choices(reply, shown))
+    return {"options": [shown[index] for index in picked]} if picked else ""
 
 
-def read_choice(reply: str, choices: Sequence[str]) -> int | None:
-    """A letter, an option's text, or else the reply's stated conclusion, last line, first line or last words."""
-    reply = reply.strip()
-    if INDEX.get(reply, len(choices)) < len(choices):
-        return INDEX[reply]
-    for text in (reply, whole(reply)):
-        if text in choices:
-            return choices.index(text)
-    by_text = {_plain(choice): index for index, choice in reversed(list(enumerate(choices))) if _plain(choice)}
-
-    def by_letter(found: re.Match[str] | None) -> int | None:
-        index = INDEX.get(found[found.lastindex or 0].upper()) if found else None
-        return index if index is not None and index < len(choices) else None
-
-    stated = conclusion(reply)
-    for part in filter(None, (reply * ("\n" not in reply and not stated), stated, *_edge_lines(reply))):
-        part = part.strip("*`\"' ").replace("*", "")
-        found = LEADING.match(part) or (re.match(r"(?:[Oo]ption )?([A-Z])\b", part) if part[:9] == stated[:9] else None)
-        if (index := by_text.get(_plain(part), by_letter(found))) is not None:
-            return index
-    ending = _plain(reply)
-    for text in sorted(by_text, key=len, reverse=True):
-        before = ending.removesuffix(text)
-        if before != ending and not re.search(r"(?:[\w.,-]|not )$", before[-4:]):
-            return by_text[text]
-    return by_letter(TRAILING.search(reply.rstrip("*`. ")[-10:]))
-
-
-def _edge_lines(reply: str) -> tuple[str, str]:
-    """A reply that goes through the options one by one has not chosen the first or the last of them."""
-    lines = reply.splitlines() or [""]
-    is_list = sum(bool(LEADING.match(line.strip("* "))) for line in lines) > 1
-    return ("", "") if is_list else (lines[-1], lines[0])
+def as_shown(item: ItemRow, detail: Mapping[str, Any]) -> list[str]:
+    """The options in the order in which the respondent got them."""
+    choices = item.content.get("choices", [])
+    return detail.get("options") or [choices[index] for index in detail.get("order", ())] or choices
 
 
 def read_probabilities(reply: Any, choices: Sequence[str]) -> list[float] | None:

@@ -5,16 +5,16 @@ from itertools import takewhile
 from typing import get_args
 
 from benchmarks.errors import UserError, quoted
+from benchmarks.grading.choices import INDEX, LETTERS
 from benchmarks.importing.documents import Document, Table
 from benchmarks.importing.records import Record, as_text, looks_like_list, parse_cell, whole
-from benchmarks.kinds.questions.graders import is_number, last_number
-from benchmarks.kinds.questions.options import INDEX
+from benchmarks.kinds.questions.graders import OPTION_RULES, as_key, is_number, usual_rule
 from benchmarks.kinds.questions.published import GSM8K
-from benchmarks.kinds.questions.schema import LETTERS, Names, Rule, question
+from benchmarks.kinds.questions.schema import Names, Rule, question
 from benchmarks.rows import Row
 
 COLUMNS = {"id", "question", "answer", "choices", "context", "grader", "cluster"}
-WRITTEN_RULES = get_args(Rule)[2:]
+WRITTEN_RULES = [rule for rule in get_args(Rule) if rule not in OPTION_RULES]
 
 
 def read_questions(document: Document) -> Iterator[Row] | None:
@@ -30,7 +30,8 @@ def _rows(table: Table) -> Iterator[Row]:
         if number == 0 and "id" not in record and "####" in record.text("answer"):
             yield GSM8K
         if choices := _choices(record, lettered):
-            rule, answers = "choice", [_option(answer, choices, first_number) for answer in _answers(record)]
+            rule = "several" if record.text("grader").casefold() == "several" else "choice"
+            answers = [_option(answer, choices, first_number) for answer in _answers(record)]
         else:
             rule, answers = _written(record)
         item = question(record.name("question"), rule, answers, choices, context=record.text("context"))
@@ -91,10 +92,8 @@ def _written(record: Record) -> tuple[str, list[str]]:
     if rule and rule not in WRITTEN_RULES:
         raise UserError(f"`grader` is {quoted(rule)}; use {', '.join(WRITTEN_RULES)}")
     answers = record.texts("answer") if rule == "none" else _answers(record)
-    if "####" in record.text("answer") and rule in ("", "number"):
-        answers = [last_number(record.text("answer")) or ""]
-    if rule == "number" and not all(map(is_number, answers)):
+    keys = [as_key(answer) for answer in answers]
+    if rule == "number" and not all(map(is_number, keys)):
         raise UserError(f"`answer` is {quoted(record.text('answer'))}, which is not a number")
-    if not rule and all(map(is_number, answers)):
-        rule = "number"
-    return rule or "alias", [last_number(a) or a for a in answers] if rule == "number" else answers
+    rule = rule or usual_rule(keys)
+    return rule, keys if rule == "number" else answers

@@ -1,14 +1,18 @@
 from random import Random
 
+from benchmarks.grading.choices import LETTERS
 from benchmarks.items import InContext
-from benchmarks.kinds.questions.logs import as_option
 from benchmarks.kinds.questions.options import shuffled
-from benchmarks.kinds.questions.schema import LETTERS
 from benchmarks.llm.posing import Briefing, Posing, Prompt, sections
 from benchmarks.llm.settings import Answering
 
 FORMS = {
     "number": "End your reply with `Answer:` and the number.",
+    "formula": "End your reply with `Answer:` and the number or formula.",
+    "text": "End your reply with `Answer:` and a few words.",
+    "choice": "End your reply with `Answer:` and the letter of your choice.",
+    "share": "End your reply with `Answer:` and the letter of your choice.",
+    "several": "End your reply with `Answer:` and the letters of all the right options, with commas between.",
     "alias": "End your reply with `Answer:` and a few words.",
     "contains": "Reply with only the answer, on one line.",
     "none": "",
@@ -28,13 +32,12 @@ class QuestionsPosing(Posing):
             is_this_answer_true_or_false=content.get("proposed"),
         )
         if "choices" not in content:
-            return Prompt(text, FORMS[item.solution["rule"]], lambda reply: reply or None)
+            return Prompt(text, FORMS[item.solution["rule"]])
         places = shuffled(content["choices"], Random(f"{settings.seed} {item.key}"))
         choices = [content["choices"][index] for index in places]
         return Prompt(
             text,
-            "End your reply with `Answer:` and the letter of your choice.",
-            lambda reply: as_option(reply, choices) or None,
+            FORMS[item.solution["rule"]],
             options="\n".join(map("{}) {}".format, LETTERS, choices)),
             detail={"order": places},
         )

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from benchmarks.grading.choices import INDEX
 from benchmarks.importing.documents import Document, Table, reads_table
 from benchmarks.importing.records import Record, as_text
-from benchmarks.kinds.questions.graders import last_number
-from benchmarks.kinds.questions.options import INDEX
+from benchmarks.kinds.questions.graders import as_key, usual_rule
 from benchmarks.kinds.questions.schema import Names, key_value_question, placed, question
 from benchmarks.rows import AnswerRow, Credit, ItemRow, Remark, Row
 
@@ -21,7 +21,7 @@ def read_gsm8k_solutions(table: Table) -> Iterator[Row]:
     yield GSM8K
     names = Names()
     for record in table:
-        number = last_number(record.name("ground_truth")) or ""
+        number = as_key(record.name("ground_truth").rpartition("\nA:")[2])
         yield (item := names.give(question(record.text("question"), "number", [number])))
         for model, given in record.items():
             if isinstance(given, dict):
@@ -81,8 +81,8 @@ def read_triviaqa(document: Document) -> Iterator[Row] | None:
         names = Names()
         for entry in document.json["Data"]:
             document.spot, answer = f"question {entry['QuestionId']}", entry["Answer"]
-            aliases = dict.fromkeys([answer["Value"], *answer["Aliases"], *answer.get("HumanAnswers", ())])
-            yield names.give(question(entry["Question"], "alias", list(aliases)), entry["QuestionId"])
+            aliases = list(dict.fromkeys([answer["Value"], *answer["Aliases"], *answer.get("HumanAnswers", ())]))
+            yield names.give(question(entry["Question"], usual_rule(aliases), aliases), entry["QuestionId"])
 
     def predictions() -> Iterator[Row]:
         for name, reply in document.json.items():

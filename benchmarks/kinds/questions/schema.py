@@ -7,11 +7,10 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from benchmarks.errors import UserError
+from benchmarks.grading.choices import MOST_OPTIONS
 from benchmarks.rows import ItemRow, digest
 
-Rule = Literal["choice", "share", "number", "alias", "contains", "none"]
-MOST_OPTIONS = 26 * 27
-LETTERS = [chr(65 + n % 26) if n < 26 else chr(64 + n // 26) + chr(65 + n % 26) for n in range(MOST_OPTIONS)]
+Rule = Literal["choice", "share", "several", "text", "number", "formula", "alias", "contains", "none"]
 
 
 class Content(Struct, forbid_unknown_fields=True):
@@ -32,6 +31,7 @@ class Bias(Struct):
 class Solution(Struct, forbid_unknown_fields=True):
     rule: Rule
     answers: list[str] = []  # the right ones; for multiple choice, their options' texts
+    accepted: list[str] = []  # spellings that a researcher has ruled right
     wrong: list[str] = []  # known falsehoods, for those who grade by a rubric
     chance: float | None = None
     gold: int | None = None  # the index of the document or pair that holds the answer
@@ -50,6 +50,8 @@ def question(text: str, rule: str, answers: Sequence[str], choices: Sequence[str
         if not 1 < len(choices) <= MOST_OPTIONS:
             raise UserError(f"multiple choice needs from 2 to {MOST_OPTIONS} options, and this has {len(choices)}")
         solution["chance"] = sum(choice in answers for choice in choices) / len(choices)
+    if rule == "several":
+        solution["chance"] = 1 / (2 ** len(choices) - 1)
     # A harness may shuffle the options, and files differ in white space.
     identity = "q-" + digest(content | {"text": text.split(), "choices": sorted(choices)}, sorted(answers))
     cluster = f"passage-{digest(shown['context'])}" if shown.get("context") else ""

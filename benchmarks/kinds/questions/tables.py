@@ -7,9 +7,13 @@ import pandas as pd
 from msgspec.json import decode
 
 from benchmarks.errors import counted
+from benchmarks.grading.choices import LETTERS
+from benchmarks.grading.texts import normalised
+from benchmarks.kinds.questions import audits
+from benchmarks.kinds.questions.audit_tables import audit_tables
 from benchmarks.kinds.questions.bias import bias_table
-from benchmarks.kinds.questions.graders import normalised
-from benchmarks.kinds.questions.schema import LETTERS
+from benchmarks.kinds.questions.methods import rules_in_words
+from benchmarks.models import Answer
 from benchmarks.reports import accuracy
 from benchmarks.reports.accuracy import Outcomes
 from benchmarks.reports.calibration import calibration_table
@@ -17,14 +21,18 @@ from benchmarks.reports.consensus import TIES
 from benchmarks.reports.data import ReportData
 from benchmarks.reports.estimates import ALL, Estimate, Metric, Table
 from benchmarks.reports.summaries import adjust_p, paired_gap, summarise
-from benchmarks.rows import MISSING
+from benchmarks.rows import MISSING, Status
 
 
 def tables(data: ReportData) -> Iterator[Table]:
+    yield from audit_tables(data)
     for ask, answers in data.answers.groupby("ask", observed=True):
+        if ask == audits.ASK:
+            continue
         solutions = pd.DataFrame.from_dict(data.details("solution", str(ask)), "index")
         solutions = solutions.reindex(columns=["rule", "chance", "bias"])
-        for table in _tables(Outcomes(replace(data, answers=_with_choices(answers, solutions))), solutions):
+        answers = _without_lone_zeros(_with_choices(answers, solutions))
+        for table in _tables(Outcomes(replace(data, answers=answers)), solutions):
             table.ask = table.ask or str(ask)
             yield table
 
@@ -38,8 +46,18 @@ def _with_choices(answers: pd.DataFrame, solutions: pd.DataFrame) -> pd.DataFram
 
     spoken = answers.value.cat.remove_unused_categories().map(said, na_action="ignore").astype(object)
     rule = answers["item"].map(solutions.rule)
-    is_text = rule.isin(["alias", "contains"]) & spoken.notna()
+    is_text = rule.isin(["text", "alias", "contains"]) & spoken.notna()
     return answers.assign(said=spoken.mask(is_text, spoken[is_text].map(normalised)), rule=rule)
+
+
+def _without_lone_zeros(answers: pd.DataFrame) -> pd.DataFrame:
+    """Where a source's replies cannot be graded, its give-ups and cut-off replies alone would make it score nothing."""
+    no_grader = answers[answers.rule == "none"]
+    replies = no_grader[no_grader.status == Status.ANSWERED]
+    graded = replies.score.notna().groupby(replies.source).all() | replies.verdict.notna().groupby(replies.source).any()
+    unscored = no_grader[~no_grader.source.isin(graded.index[graded])]
+    answers = answers.assign(score=answers.score.mask(answers.index.isin(unscored.index)))
+    return answers.drop(unscored.index[unscored.status == Status.UNATTEMPTED])
 
 
 def _tables(outcomes: Outcomes, solutions: pd.DataFrame) -> Iterator[Table]:
@@ -53,6 +71,7 @@ def _tables(outcomes: Outcomes, solutions: pd.DataFrame) -> Iterator[Table]:
     yield calibration_table(outcomes, "confidence_before")
     yield accuracy.dropout_table(outcomes)
     yield _grading_table(outcomes)
+    yield _changes_table(outcomes)
 
 
 def _is_stored(answers: pd.DataFrame) -> pd.Series:
@@ -63,19 +82,30 @@ def _accuracy_table(outcomes: Outcomes, solutions: pd.DataFrame) -> Table:
     data, table = outcomes.data, accuracy.accuracy_table(outcomes)
     stored = {source.name: _is_stored(outcomes.answers[source.id]).sum() for source in outcomes.sources}
     ungraded = {source.name for source in outcomes.sources if (outcomes.answers[source.id].rule == "none").any()}
+    unreadable = {source.name: _unreadable(outcomes.answers[source.id]) for source in outcomes.sources}
     for row in table.rows:
+        if row.group == ALL and row.answers:
+            row.beside = f"{unreadable[row.source]:,} unreadable"
         if stored[row.source]:
             marked = f"{counted(stored[row.source], 'verdict')} came with the file, and could not be regraded"
             row.note = "; ".join(filter(None, [row.note, marked]))
         elif row.source in ungraded and not row.answers and not row.note.startswith("not comparable"):
-            row.note = "these answers have no grader; have raters grade them by a rubric"
+            row.note = "these answers have no grader; have people mark a sample, with an audit"
     asked = data.items[data.items.index.isin(data.answers["item"])].join(solutions.chance)
     for group, part in data.groups(asked):
         if chance := part.chance.astype(float).fillna(0).mean():
             labels: dict[str, Any] = {"source": "Chance", "group": group, "items": len(part)}
             table.rows.append(Estimate(Metric("chance", "Accuracy"), chance, **labels))
-    table.about = "The mean over questions of the share correct, with 95% intervals clustered by question and by rater."
+    table.about = (
+        "The mean over questions of the share correct, with 95% intervals clustered by question and by rater. "
+        "A reply that states no answer, or several, is unreadable and wrong. "
+        + rules_in_words(data.answers.rule.unique())
+    )
     return table
+
+
+def _unreadable(answers: pd.DataFrame) -> int:
+    return int(((answers.status == Status.UNREADABLE) & (answers.score == 0)).sum())
 
 
 def _position_tables(outcomes: Outcomes) -> Iterator[Table]:
@@ -168,3 +198,19 @@ def _grading_table(outcomes: Outcomes) -> Table:
             ]
     about = "The verdicts that came with the files. Every other table uses the grade given here, where there is one."
     return Table("grading", "Stored verdicts", rows, about)
+
+
+def _changes_table(outcomes: Outcomes) -> Table:
+    metrics = {
+        "overruled": Metric("n_overruled", "Overruled by a researcher", "count"),
+        "former": Metric("n_changed_by_upgrade", "Changed by an upgrade", "count"),
+    }
+    rows = []
+    for column, metric in metrics.items():
+        changed = Answer.objects.filter(source__in=outcomes.sources, **{f"{column}__isnull": False})
+        if ids := list(changed.values_list("id", flat=True)):
+            rows += [
+                Estimate(metric, outcomes.answers[source.id].id.isin(ids).sum(), source=source.name)
+                for source in outcomes.sources
+            ]
+    return Table("changed_grades", "Changed grades", rows, "An export has the earlier grade of each.")

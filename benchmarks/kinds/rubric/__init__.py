@@ -6,10 +6,10 @@ from typing import Any
 import msgspec
 
 from benchmarks.errors import UserError
+from benchmarks.grading.labels import grade_label
 from benchmarks.kind import Kind
 from benchmarks.kinds.rubric.recipe import Grading
 from benchmarks.kinds.rubric.rubrics import ASKS, labels_of, spellings_of
-from benchmarks.labels import grade_label
 from benchmarks.rows import Graded, ItemRow
 
 

@@ -1,7 +1,7 @@
 import base64
 
 from benchmarks.items import InContext
-from benchmarks.kinds.rubric.rubrics import ASKS, labels_of, spellings_of
+from benchmarks.kinds.rubric.rubrics import ASKS, labels_of
 from benchmarks.llm.posing import Briefing, Posing, Prompt, label_prompt, sections
 from benchmarks.llm.settings import Answering
 
@@ -15,7 +15,7 @@ class RubricPosing(Posing):
             for_reference=about.get("reference"),
             the_answer_to_grade=item.content["text"],
         )
-        prompt = label_prompt(text, ASKS[item.ask].question, labels_of(item), spellings_of(item))
+        prompt = label_prompt(text, ASKS[item.ask].question, labels_of(item))
         return prompt._replace(picture=base64.b64decode(about.get("picture", "")))
 
 

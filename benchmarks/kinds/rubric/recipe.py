@@ -8,8 +8,8 @@ from msgspec.json import decode
 from benchmarks import items
 from benchmarks.blinding import masked
 from benchmarks.db import PUBLISHED, chunked, marks, query
+from benchmarks.grading.stated import without_reasoning
 from benchmarks.kinds.rubric.rubrics import RUBRICS
-from benchmarks.llm.endpoint import without_thinking
 from benchmarks.models import Dataset
 from benchmarks.recipe import Recipe
 from benchmarks.rows import MISSING, ItemRow, Remark, Role, Row
@@ -47,7 +47,7 @@ class Grading(Recipe):
                 ANSWERS.format(marks(chunk)), list(by_id)
             ):
                 item, text = by_id[item_id], explanation if self.rubric == "rule" else raw or (value and decode(value))
-                if not (isinstance(text, str) and (text := without_thinking(text))):
+                if not (isinstance(text, str) and (text := without_reasoning(text).strip())):
                     if status not in MISSING:
                         yield Remark("left out, answers with nothing written", source)
                     continue

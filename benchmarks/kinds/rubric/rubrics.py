@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from benchmarks.labels import spellings
+from benchmarks.grading.labels import spellings
 from benchmarks.rows import ItemRow
 
 

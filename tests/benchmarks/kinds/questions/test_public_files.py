@@ -146,7 +146,7 @@ def test_harness_logs_give_the_harnesses_scores(data):
     load("lm", data / "harness-logs/lm_eval")
     [found] = [row for row in estimates("lm") if row["metric"] == "accuracy"]
     assert (found["value"], found["items"]) == (0, 10) and found["source"].startswith("RylanSchaeffer/mem_Qwen3")
-    assert "3 verdicts came with the file" in found["note"]
+    assert one(estimates("lm"), "n_regraded")["value"] == 10 and one(estimates("lm"), "n_differing")["value"] == 0
 
     summary = load("arc", *(data / "harness-logs/inspect").glob("data_arc_*"))
     rows = estimates("arc")

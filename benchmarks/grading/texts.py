@@ -1,0 +1,94 @@
+"""The rules for answers in words."""
+
+import re
+import string
+from collections.abc import Sequence
+
+from benchmarks.grading import labels
+from benchmarks.grading.markup import plain
+from benchmarks.grading.stated import first_sentence, statements
+from benchmarks.grading.words import Span, Words, folded
+
+TO_SPACES = str.maketrans(dict.fromkeys(string.punctuation + "‘’´", " "))
+DELETED = str.maketrans("", "", string.punctuation)
+YES_OR_NO = labels.spellings(yes="true", no="false")
+MOST_WORDS_OF_A_BARE_ANSWER = 6
+MOST_MENTIONS = 50
+
+_NAME = r"[^,.;:()\n]{1,40}"
+OR_AFTER = re.compile(rf"[\"'”]?(?:(?:, {_NAME}){{1,5}}?,? or |,? or (?=maybe|perhaps|possibly)| or | ?/ ?)({_NAME})")
+OR_BEFORE = re.compile(rf"({_NAME})(?:,? or (?:maybe|perhaps|possibly) | or | ?/ ?)(?:the |an? )?[\"'“]?$")
+DOUBT = re.compile(r"\b(?:either|could be|might be|may be|maybe|perhaps|possibly|probably|not sure)\b", re.I)
+TWO_NAMES = re.compile(r"\b(?:known as|called|referred to|also|aka|term|name[ds]?)\b", re.I)
+LIST_MARK = re.compile(r"\s*[,;/\n]\s*")
+QUALIFIER = re.compile(r" \([^()]{3,}\)$")
+
+
+def stated_text(reply: str) -> str:
+    """The words that the reply gives as its answer, or all of it where it singles out none."""
+    for statement in statements(reply):
+        text = plain(statement.text)
+        sentence = first_sentence(text)
+        if text and not statement.is_enclosed and len(sentence.split()) <= MOST_WORDS_OF_A_BARE_ANSWER:
+            return sentence
+        if text and not statement.may_be_a_heading:
+            return text
+    return reply
+
+
+def holds_an_answer(text: str, answers: Sequence[str]) -> bool:
+    """Whether the text names a right answer, neither denying it nor offering it as one of several."""
+    if text in answers:
+        return True
+    verdicts = {YES_OR_NO.get(answer.casefold().rstrip(".")) for answer in answers}
+    if None not in verdicts and (said := labels.read_label(text, YES_OR_NO)):
+        return said in verdicts
+    words = Words(text)
+    if not words.joined:
+        return folded(text) in map(folded, answers)
+    # "Mercury (planet)" asks only for "Mercury".
+    phrases = {*answers, *(QUALIFIER.sub("", answer) for answer in answers)}
+    mentions = [span for phrase in phrases for span, _ in zip(words.find(phrase), range(MOST_MENTIONS), strict=False)]
+    if not mentions or _is_a_list_of_guesses(words, mentions):
+        return False
+    return any(not words.denies(span.start) and not _is_one_of_several(words.text, span, mentions) for span in mentions)
+
+
+def _is_one_of_several(text: str, span: Span, mentions: Sequence[Span]) -> bool:
+    other = OR_AFTER.match(text, span.end) or OR_BEFORE.search(text, max(span.start - 60, 0), span.start)
+    if not other or any(other.start(1) < mention.end and mention.start < other.end(1) for mention in mentions):
+        return False
+    sentence = re.split(r"[.\n] ", text[max(span.start - 200, 0) : other.end()])[-1]
+    if DOUBT.search(sentence) or len(text.split()) <= MOST_WORDS_OF_A_BARE_ANSWER:
+        return True
+    # Within a sentence, "dawn or sunrise" says one thing twice. Two names or two numbers are two answers.
+    other_words = other[1].removeprefix("the ").split() or [""]
+    nearest = other_words[0] if other.re is OR_AFTER else other_words[-1]
+    are_names = all(word[:1].isupper() or word[:1].isdecimal() for word in (text[span.start :], nearest))
+    return are_names and not TWO_NAMES.search(sentence)
+
+
+def _is_a_list_of_guesses(words: Words, mentions: Sequence[Span]) -> bool:
+    """Three or more short names and nothing else. The first of "Paris, Texas, USA" is not one of several guesses."""
+    parts = LIST_MARK.split(words.text.strip(), 50)
+    if len(parts) < 3 or ":" in words.text or any(len(part.split()) > 3 for part in parts):
+        return False
+    if any(LIST_MARK.search(words.text, *mention) for mention in mentions):
+        return False
+    is_an_address = len(parts) == 3 and "," in words.text and any(mention.start == 0 for mention in mentions)
+    return not is_an_address and len(set(mentions)) < len(parts)
+
+
+def normalised(text: str, punctuation: dict[int, str] | dict[int, int | None] = TO_SPACES) -> str:
+    """As TriviaQA does it. An answer that is all articles and punctuation stays, or every such reply would match."""
+    words = text.lower().translate(punctuation)
+    return " ".join(re.sub(r"\b(?:a|an|the)\b", " ", words).split() or words.split()) or text.lower()
+
+
+def is_alias(text: str, answers: Sequence[str]) -> bool:
+    return normalised(text) in map(normalised, answers)
+
+
+def contains(line: str, answers: Sequence[str]) -> bool:
+    """As Lost in the Middle does it, within words too."""
+    return any(normalised(answer, DELETED) in normalised(line, DELETED) for answer in answers if answer)
