@@ -126,14 +126,14 @@ def _opening(text: str, choices: Sequence[str], needs_a_stop: bool = False) -> s
             break
         picked |= {index, UNDECIDED} if picked and is_alternative else {index}
         at = letter.end()
+        if len(picked) == 1 and (not rest or (repeats_the_option and len(rest) == len(option))):
+            return picked
         if repeats_the_option:
             at = text.index(rest, at) + len(option)
         joint = JOINT.match(text, at)
         if not joint:
             break
         at, is_alternative = joint.end(), bool(joint["or"])
-    if len(picked) == 1 and len(text.strip("(). ")) == 1:
-        return picked
     # An option may itself read "A and B", or "E. coli".
     return _equal(text, choices) or _run_together(text, choices) or picked
 

@@ -38,6 +38,8 @@ LINK = re.compile(
       |(?P<heading>(?=\r?\n)))""",
     re.VERBOSE,
 )
+NOT_ITS_OWN = re.compile(r"\b(?:wrong|incorrect|no|another|other|previous|each|if the|whether the) (?:\w+ )?$")
+OPENS_A_HEADING = re.compile(r"[#*_ ]*(?:the )?(?:final |correct )?")
 GAP = re.compile(r"(?:\s|[*_]++(?=\s)|\\\[|\$\$|```\w*)*+")
 CORRECTION = re.compile(r"not [^.]{1,100}? but (?:rather )?")
 # In lower case only: "Not entailed" and "Neither" can be answers.
@@ -143,9 +145,9 @@ def _in_words(reply: str, lowered: str, words: tuple[str, ...]) -> Iterator[Stat
         if not link:
             continue
         before = lowered[max(word.start() - 30, 0) : word.start()].rpartition("\n")[2]
-        if re.search(r"(?:wrong|incorrect|no|another|other|previous|each|if the|whether the) (?:\w+ )?$", before):
+        if NOT_ITS_OWN.search(before):
             continue
-        if link["heading"] is not None and not re.fullmatch(r"[#*_ ]*(?:the )?(?:final |correct )?", before):
+        if link["heading"] is not None and not OPENS_A_HEADING.fullmatch(before):
             continue
         start = GAP.match(reply, link.end()).end()  # type: ignore[union-attr]
         line, _, rest = reply[start : start + LONGEST_STATEMENT].partition("\n")

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import threading
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -15,6 +16,7 @@ MOST_PROCESSES = 3
 
 _pool = ThreadPoolExecutor(MOST_PROCESSES)
 _idle: list["Comparer"] = []
+_starting = threading.Lock()  # starting several at once would only make each take longer
 _may_wait = ContextVar("may_wait", default=True)
 
 
@@ -47,8 +49,8 @@ def equal(key: str, formula: str) -> bool | None:
 
 def warm_up() -> None:
     """Start a process now, since that takes a second, for a formula that is yet to be typed."""
-    if not any(comparer.is_running for comparer in _idle):
-        _pool.submit(_compare, "1", "1")
+    if not _starting.locked() and not any(comparer.is_running for comparer in _idle):
+        _pool.submit(_start_one)
 
 
 @lru_cache(maxsize=10_000)
@@ -68,11 +70,21 @@ def _compare(key: str, formula: str) -> bool | None:
 
 
 def _take() -> "Comparer":
-    with suppress(IndexError):
-        while not (comparer := _idle.pop()).is_running:
-            comparer.close()
-        return comparer
-    return Comparer()
+    while True:
+        try:
+            comparer = _idle.pop()
+        except IndexError:
+            _start_one()
+            continue
+        if comparer.is_running:
+            return comparer
+        comparer.close()
+
+
+def _start_one() -> None:
+    with _starting:
+        if not any(comparer.is_running for comparer in _idle):
+            _idle.append(Comparer())
 
 
 class Comparer:

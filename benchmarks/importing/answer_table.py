@@ -12,6 +12,7 @@ from benchmarks.rows import AnswerRow, Status, Who
 if TYPE_CHECKING:
     from benchmarks.kind import Kind
 
+USUAL_COLUMNS = frozenset(["item", "test", "answer", "correct", "model", "people", "rater", "sample"])
 STATUSES: dict[str, str] = {
     **{status.value: status.value for status in Status},
     "": "",
@@ -37,37 +38,41 @@ def _rows(table: Table, kind: "Kind") -> Iterator[AnswerRow]:
         reply = record.get("answer")
         if not isinstance(reply, list | dict):
             reply = record.text("answer") or (None if verdict is not None else "")
-        status = STATUSES.get(slug(record.optional("status")))
-        if status is None:
-            raise UserError(f"`status` is {quoted(record['status'])}; use one of {', '.join(Status)}")
-        attempt = record.integer("attempt", 0, 1, limits.ATTEMPTS)
-        row = AnswerRow(
-            kind.key_of(record),
-            reply,
-            *source_of(record),
-            ask=slug(record.optional("ask")),
-            respondent=record.text("rater") or record.text("sample"),
-            attempt=attempt or 1,
-            status=status,
-            verdict=verdict,
-            budget=record.integer("budget", 0, 1, limits.ATTEMPTS),
-            cuttable=bool(attempt),
-            included=record.flag("included") is not False,
-            confidence=record.number("confidence", 0, 1),
-            confidence_before=record.number("confidence_before", 0, 1),
-            seconds=record.number("seconds"),
-            explanation=record.text("explanation"),
-            protocol_version=record.integer("protocol_version", 0, 0, 10**6) or None,
-            raw=record.text("raw"),
-            detail=_object(record, "detail"),
-        )
+        row = AnswerRow(kind.key_of(record), reply, *source_of(record), verdict=verdict, cuttable=False)
+        row.respondent = record.text("rater") or record.text("sample")
+        if not USUAL_COLUMNS.issuperset(record):
+            _read_further_columns(record, row)
         if is_export:
-            row.is_exported = True
-            row.ruling = record.verdict("correct") if record.optional("overruled") else None
-            row.former = _object(record, "former") or None
-            row.audit = record.optional("audit") or None
-            row.audit_chance = record.number("audit_chance", 0, 1)
+            _read_export_columns(record, row)
         yield row
+
+
+def _read_further_columns(record: Record, row: AnswerRow) -> None:
+    status = STATUSES.get(slug(record.optional("status")))
+    if status is None:
+        raise UserError(f"`status` is {quoted(record['status'])}; use one of {', '.join(Status)}")
+    attempt = record.integer("attempt", 0, 1, limits.ATTEMPTS)
+    row.ask = slug(record.optional("ask"))
+    row.status = status
+    row.attempt = attempt or 1
+    row.cuttable = bool(attempt)
+    row.budget = record.integer("budget", 0, 1, limits.ATTEMPTS)
+    row.included = record.flag("included") is not False
+    row.confidence = record.number("confidence", 0, 1)
+    row.confidence_before = record.number("confidence_before", 0, 1)
+    row.seconds = record.number("seconds")
+    row.explanation = record.text("explanation")
+    row.protocol_version = record.integer("protocol_version", 0, 0, 10**6) or None
+    row.raw = record.text("raw")
+    row.detail = _object(record, "detail")
+
+
+def _read_export_columns(record: Record, row: AnswerRow) -> None:
+    row.is_exported = True
+    row.ruling = record.verdict("correct") if record.optional("overruled") else None
+    row.former = _object(record, "former") or None
+    row.audit = record.optional("audit") or None
+    row.audit_chance = record.number("audit_chance", 0, 1)
 
 
 def _object(record: Record, column: str) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from importlib import import_module
 
 from tests.perf.measuring import ROOT, machine
 
-SECTIONS = ("answers", "crowds", "browser", "files", "million", "growth", "ratings", "backups", "models")
+SECTIONS = ("answers", "crowds", "browser", "files", "million", "growth", "ratings", "backups", "models", "grading")
 
 (ROOT / ".perf").mkdir(exist_ok=True)
 print(f"{machine()}\n\n| Measure | Evenfield | Ratio in the same run |\n|---|---|---|")

@@ -1,11 +1,6 @@
-"""What release 0.1.0 stored, opened by today's code. That release is taken from this repository's history."""
+"""What release 0.1.0 stored, opened by today's code."""
 
-import io
 import json
-import subprocess
-import sys
-import tarfile
-from pathlib import Path
 
 import pytest
 
@@ -13,19 +8,12 @@ from tests.support.datasets import CASES, write_table
 from tests.support.endpoint import ScriptedEndpoint
 from tests.support.installation import Installation
 from tests.support.raters import ScriptedRater
-
-FORMAT_1 = "d03ce63"
+from tests.support.releases import FORMAT_1, command_of
 
 
 @pytest.fixture(scope="module")
 def first_release(tmp_path_factory):
-    archive = subprocess.run(["git", "archive", FORMAT_1], cwd=Path(__file__).parent.parent.parent, capture_output=True)
-    if archive.returncode:
-        pytest.skip("this checkout lacks the history of release 0.1.0")
-    folder = tmp_path_factory.mktemp("release")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(folder, filter="data")
-    return [sys.executable, str(folder / "manage.py")]
+    return command_of(FORMAT_1, tmp_path_factory.mktemp("release")) or pytest.skip("this checkout lacks its history")
 
 
 def exported(site, dataset):

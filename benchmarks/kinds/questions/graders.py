@@ -67,8 +67,9 @@ def _grade_written(item: ItemRow, text: str) -> Graded:
     if rule == "contains":
         line = text.partition("\n")[0].strip()
         return Graded(line, float(texts.contains(line, answers)))
-    if not texts.is_alias(text, answers):  # a key may itself read "The Answer Is No"
-        text = texts.stated_text(text)
+    stated = texts.stated_text(text)
+    if stated != text and not texts.is_alias(text, answers):  # a key may itself read "The Answer Is No"
+        text = stated
     matches = texts.is_alias if rule == "alias" else texts.holds_an_answer
     return Graded(text, float(matches(text, answers)))
 
