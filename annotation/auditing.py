@@ -8,6 +8,7 @@ from django.db.models import Count, Q
 
 from annotation import studies
 from annotation.models import Slot, Study
+from annotation.rater import Ending
 from benchmarks.errors import UserError
 from benchmarks.importing.pipeline import import_rows
 from benchmarks.kinds.questions import audits
@@ -40,7 +41,11 @@ def open_study(name: str, size: int) -> int:
     dataset, unmarked = _draw(name, size)
     for study in studies_of(dataset):
         offered = Slot.objects.filter(study=study).values_list("item__key", flat=True)
-        if study.state == Study.State.OPEN and set(unmarked) <= set(offered):
+        # Whoever has finished cannot go on to a reply that an abandoned page was holding at the time.
+        is_under_way = (
+            study.state == Study.State.OPEN and not study.participant_set.filter(ending=Ending.COMPLETE).exists()
+        )
+        if is_under_way and set(unmarked) <= set(offered):
             return study.id
     fields = {
         "name": _free_name(dataset),

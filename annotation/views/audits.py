@@ -33,8 +33,9 @@ def page(request: HttpRequest, name: str) -> HttpResponseBase:
             return redirect("audit", name)
         except UserError as error:
             form.add_error(None, str(error))
+    open_studies = [study for study in auditing.studies_of(dataset) if study.state == study.State.OPEN]
     context = {"dataset": dataset, "form": form, "rows": auditing.progress(dataset)}
-    return render(request, "console/audit.html", context | {"studies": auditing.studies_of(dataset)})
+    return render(request, "console/audit.html", context | {"study": open_studies[-1] if open_studies else None})
 
 
 def sheet(name: str, size: int, file_format: str) -> HttpResponseBase:

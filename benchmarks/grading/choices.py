@@ -1,7 +1,7 @@
 """Which options of a multiple-choice question a reply picks."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from benchmarks.grading import numbers
 from benchmarks.grading.markup import plain
@@ -24,12 +24,12 @@ UNDECIDED = -1  # among the picked options, where the reply joins them by "or"
 OPTION_WORDS = (*ANSWER_WORDS, "correct option", "correct choice", "best option", "best choice", "final choice")
 FULL_WIDTH = str.maketrans({chr(code + 0xFEE0): chr(code) for code in range(33, 127)} | {"、": ",", "。": "."})
 BARE_LETTER = re.compile(r"[*$( ]*([A-Z]{1,2})[*$). ]*")
-_NAMED = r"(?i:(?:option|choice|letter|answer)s? |选项 ?)"
+_NAMED = r"(?i:(?:option|choice|letter|answer)s? |la (?:opción |réponse )?|选项 ?)"
 # A letter in brackets or before a stop; a small one, if nothing follows; a capital that does not open a phrase.
 LETTER = re.compile(
     rf"""[\s"'“*_:-]*(?:(?i:either|both|probably|likely|most\ likely|definitely)\ )?(?:{_NAMED.replace(" ", "[ ]")})?
     (?:[(\[{{]\ *(?P<bracketed>[A-Z]{{1,2}}|[a-z])\ *[)\]}}]
-      |(?P<stopped>[A-Z]{{1,2}}(?=[):\]]|\.(?![^\W\d]\.))|[a-z](?=\)|\.?\ *$|\ or\ [a-z]\b))[.):\]]?
+      |(?P<stopped>[A-Z]{{1,2}}(?=[):\]]|\.(?![^\W\d]\.))|[a-z](?=\)|\.?\ *$|\ or\ [a-z]\b|\ i\ ))[.):\]]?
       |(?P<loose>[A-Z]{{1,2}})(?![a-zA-Z\d+#=^_]|[-.'’]\w))""",
     re.VERBOSE,
 )
@@ -42,11 +42,16 @@ JOINT = re.compile(
 REMARK = re.compile(r" +(?:is|are|was|were|would|does|do|has|have|can|cannot)\b(?! (?:both |all )?(?:correct|right))")
 MARKED = re.compile(rf"(?<!\w)\(([A-Z])\)|\b{_NAMED}([A-Z])\b")
 CHOSEN = re.compile(
-    r"\b(?:is|be|it['’]s|choose|pick|select|go with|going with|say|guess|therefore|thus|so)[,:]? +", re.I
+    r"\b(?:is|be|it['’]?s|choose|pick|select|go with|going with|say|guess|therefore|thus|so)[,:]? +", re.I
 )
 CALLED_RIGHT = re.compile(r"\(?\b([A-Z])\)? is (?:the )?(?:correct|right|best|answer|most)\b")
+LETTERED_LINE = re.compile(r"(?m)^[ *-]{0,4}\(?([A-Z])[.):].*")
+TICKED = re.compile(r"[✅✓✔]|(?:[-–.:(] ?|\*\*)(?:This is )?[Cc]orrect\W*$")
+CONCLUDES = re.compile(r"(?i)\W*(?:so|therefore|thus|hence|in conclusion|overall)\b")
 LAST_WORD = re.compile(r"[.:!?→>] +\(?([A-Z])\)?\.?$")
-CALLED_WRONG = re.compile(r"[\"'”)]* (?:is|are|was|would be)(?:n't| not| wrong| incorrect| false)\b")
+CALLED_WRONG = re.compile(
+    r"[\"'”)]* (?:is|are|was|would be)(?:n't| not| wrong| incorrect| false)\b|[^.,]{0,40}(?:tempting|at first), but"
+)
 
 
 def read_choice(reply: str, choices: Sequence[str]) -> int | None:
@@ -68,6 +73,9 @@ def _picked(reply: str, choices: Sequence[str]) -> set[int]:
     if reply in choices:
         return {choices.index(reply)}
     reply = to_this_question(reply)
+    # After examples that are laid out as "Q:" and "A:", that A is no option.
+    if reply.startswith("A: ") and not reply[3:].casefold().startswith(choices[0].casefold()):
+        reply = reply[3:]
     for statement in statements(reply, OPTION_WORDS):
         if picked := _stated(statement.text, choices):
             return picked
@@ -84,22 +92,32 @@ def _stated(text: str, choices: Sequence[str]) -> set[int]:
 
 
 def _unstated(reply: str, choices: Sequence[str]) -> set[int]:
-    """From the reply's last line or first line, or else from its last sentence or first sentence."""
+    return next(filter(None, _guesses(reply, choices)), set())
+
+
+def _guesses(reply: str, choices: Sequence[str]) -> Iterator[set[int]]:
+    """From the surest sign of a choice to the least sure."""
     last, first = map(_tidied, edge_lines(reply))
-    lettered_lines = re.findall(r"(?m)^[ *-]{0,4}\(?([A-Z])[.):]", reply)
-    # A reply that goes through the options one by one has not chosen the first or the last of them.
-    goes_through_them = len(set(lettered_lines)) > 1
-    if goes_through_them:
-        last, first = ("" if re.match(r"[ -]{0,4}\(?[A-Z][.):]", line) else line for line in (last, first))
-    for line in (last, first):
-        if picked := _opening(line, choices, needs_a_stop=True):
-            return picked
-    ending = SENTENCE_END.split(last)[-1]
-    for sentence in (ending, first_sentence(first)):
-        if picked := _equal(sentence, choices) or _concluded(sentence, choices):
-            return picked
-    letters = CALLED_RIGHT.findall(plain(reply[-2 * LONGEST_STATEMENT :])) or LAST_WORD.findall(last)
-    return _by_letters(letters, choices) or _mentioned(ending, choices)
+    lettered = list(LETTERED_LINE.finditer(reply[-10 * LONGEST_STATEMENT :]))
+    if len({line[1] for line in lettered}) > 1:
+        # A reply that goes through the options has not chosen the last of them, nor the first unless it stands apart.
+        stands_apart = lettered[0][1] != "A" or not re.match(r"\n+\W{0,2}B[.):]", reply[lettered[0].end() :])
+        last = "" if LETTERED_LINE.match(last) else last
+        first = "" if LETTERED_LINE.match(first) and not stands_apart else first
+    yield _opening(last, choices, needs_a_stop=True)
+    yield _opening(first, choices, needs_a_stop=True)
+    opening, ending = first_sentence(first), SENTENCE_END.split(last)[-1]
+    for sentence in (ending, opening):
+        yield _equal(sentence, choices) or _concluded(sentence, choices)
+    closing = reply[-2 * LONGEST_STATEMENT :]
+    yield _by_letters(CALLED_RIGHT.findall(plain(closing)) or LAST_WORD.findall(last), choices)
+    yield _by_letters([line[1] for line in lettered if TICKED.search(line[0])], choices)
+    if CONCLUDES.match(ending):
+        yield _mentioned(ending, choices)
+    if len(reply) < LONGEST_STATEMENT and not lettered:  # a short reply gives its answer first
+        yield _mentioned(" ".join(re.findall(r"\*\*(.+?)\*\*", reply)), choices)
+        yield _mentioned(opening, choices)
+    yield _mentioned(ending, choices)
 
 
 def _tidied(text: str) -> str:
@@ -154,11 +172,19 @@ def _equal(text: str, choices: Sequence[str]) -> set[int]:
         same = [index for index, choice in enumerate(choices) if said and spelt(choice) == said]
         if same and len({choices[index] for index in same}) == 1:
             return {same[0]}
-    return set()
+    amount = numbers.spelling_of(text)
+    same = [index for index, choice in enumerate(choices) if amount and _amount(choice) == amount]
+    return set(same) if len(same) == 1 else set()
+
+
+def _amount(choice: str) -> str:
+    """The 75 of "75 km/h"."""
+    number = numbers.read_number(choice)
+    return str(numbers.Number(number.value)) if number else ""
 
 
 def _trimmed(text: str) -> str:
-    return "".join(plain(text).split()).strip("\"'“”.")
+    return "".join(plain(text).replace("²", "^2").replace("³", "^3").split()).strip("\"'“”.")
 
 
 def _in_lower_case(text: str) -> str:
@@ -178,7 +204,7 @@ def _mentioned(sentence: str, choices: Sequence[str]) -> set[int]:
     words = Words(sentence)
 
     def is_ruled_out(start: int, end: int) -> bool:
-        return words.denies(start) or bool(CALLED_WRONG.match(words.text, end))
+        return words.denies(start, end) or bool(CALLED_WRONG.match(words.text, end))
 
     marked = [letter[1] or letter[2] for letter in MARKED.finditer(words.text) if not is_ruled_out(*letter.span())]
     if picked := _by_letters(marked, choices):

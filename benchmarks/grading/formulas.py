@@ -12,15 +12,15 @@ _SHORT_WORDS = "is|of|to|or|be|at|in|by|so|it|as|an|on|if|no|we|he|my|and|the|ar
 TERM = rf"""
     \\(?:begin|end|mathbb|operatorname)\{{\w+\}} | \\[a-zA-Z]+ | \\[^a-zA-Z]
     | \d(?:[.']?\d)*+ | \.\d++
-    | (?<![^\W\d])(?:(?:{FUNCTIONS})[a-z]?|{CONSTANTS}|[a-zA-Z\u0370-\u03ff](?!'[a-z]))(?![^\W\d])
+    | (?<![^\W\d])(?<![a-z]')(?:(?:{FUNCTIONS})[a-z]?|{CONSTANTS}|[a-zA-Z\u0370-\u03ff](?!'[a-z]))(?![^\W\d_])
     | (?!(?:{_SHORT_WORDS})\b)
-      (?:(?<=[\d^+*/=}}])|(?<=[-+=]\ )|(?<=\d-)|(?<![^\W\d])(?=[a-z]{{2,3}}(?:[+^/=}}]|\ [-+=]\ )))
+      (?:(?<=[\d^+*/=}}])|(?<=[-+=]\ )|(?<![^\W\d])(?=[a-z]{{2,3}}(?:[+^/=}}]|\ [-+=]\ )))
       [a-z]{{2,3}}(?![^\W\d])
     | [-+*/^_=<>()\[\]{{}}|&%°,×÷±√∞≤≥≠≈∪∩] | (?<=[\d)])! | (?<=\d):(?=\d) | (?<=[a-z])'(?=\()
 """
 RUN = re.compile(rf"(?:{TERM})(?:\ ?(?:{TERM}))*+", re.VERBOSE)
 SURELY_MATHS = re.compile(
-    rf"""\\[a-zA-Z{{]|[\^√π∞≤≥]|\b(?:{FUNCTIONS})\(|\dpi\b|\bpi/
+    rf"""\\[a-zA-Z{{]|[\^√π∞≤≥]|\b(?:{FUNCTIONS})\(|^\d+_\{{?\d+\}}?$|\dpi\b|\bpi/
     |^[(\[].*\d.*,.*[)\]]$|^-?\d+(?:,\ ?-?\d+)+$|^-?\d+[a-ruw-z]$|^-?\d+t$|^-[a-z]$
     |(?:\d|\b[a-z]|\d[a-z]|\))\ ?[+*=<>]\ ?[-\w(]
     |(?:\b[a-z]|\d[a-z]|\))\ ?[-/]\ ?(?:\d|[a-z]\b|\()|\d\ ?[-/]\ ?\d*[a-z]\b""",
@@ -34,6 +34,7 @@ TYPED = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"\*\*", "^"),
+        (r"\+/?-", r"\\pm "),
         (r"<=", r"\\le "),
         (r">=", r"\\ge "),
         (r"(?<=[)\]]) ?U ?(?=[(\[])", r"\\cup "),
@@ -43,7 +44,6 @@ TYPED = [
     )
 ]
 BRACKETED_ARGUMENT = re.compile(r"(\\sqrt|\^) *\(((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+)\)")
-HAS_LOOSE_ENDS = re.compile(r"[-+*/^=,] *$|^ *[*/^]")
 # What a run of maths picks up from the sentence around it: a dash, a bullet, "a" and "I".
 EDGES = re.compile(r"^(?:[ *_|&%)\]}>]|- |[aAI] (?![-+*/^=<>]))+|(?:[-+*/_=|&(\[{< ]|(?<=[^-+*/^=] )[aI])+$")
 

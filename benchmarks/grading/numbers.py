@@ -30,6 +30,7 @@ SCALES = {
 UNIT_NAMES = {
     "%": "percent pct",
     "°": "degree deg",
+    "radian": "rad",
     "mm": "millimetre millimeter",
     "cm": "centimetre centimeter",
     "m": "metre meter",
@@ -62,12 +63,15 @@ SIGNS = str.maketrans(
     dict.fromkeys("−–‒‐‑", "-") | dict.fromkeys("€£¥₹", "") | {"⁄": "/", "’": "'", "·": "*", "º": "°"}
 )
 SUPERSCRIPT = re.compile(r"[⁰¹²³⁴-⁹⁻]+")
+SUBSCRIPT = re.compile(r"[₀-₉]+")
 VULGAR_FRACTION = re.compile(r"[¼-¾⅐-⅞]")
 RESPELLINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"\^ ?\{? ?\\circ ?\}?|\\degree\b", "°"),
         (r"\bper cent\b", "percent"),
+        (r"(?:\bthe )?(?:square )?\broot (?:of )?(?=\d)", "sqrt "),
+        (r"(\d[\d.]*)((?: degrees?|°\w?)?) below zero", r"-\1\2"),
         (r"(?i)(?<![\d)] )\b(?:minus|negative) (?=[\d.]|\\frac)", "-"),
         (r"(?<=\d) and (?:a|1) half\b", " 1/2"),
         (r"(?i)\b(?:a|1)[ -]half\b|^half$", "1/2"),
@@ -103,20 +107,22 @@ CHANGES_THE_VALUE = re.compile(r"\b(?:pi|sqrt|root|factorial|or|to the|plus|minu
 class Number(NamedTuple):
     value: Fraction
     unit: str = ""  # one of UNITS, or none
+    is_a_fraction: bool = False  # as it was written, and so not a rounding of anything
 
     def __str__(self) -> str:
         """The shortest spelling."""
-        return f"{_digits(self.value)}{'' if self.unit in ('', '%') else ' '}{self.unit}"
+        digits = str(self.value) if self.is_a_fraction else _digits(self.value)
+        return f"{digits}{'' if self.unit in ('', '%') else ' '}{self.unit}"
 
     def equals(self, key: "Number") -> bool:
         if self.unit and key.unit and self.unit != key.unit:
             return False
-        if _is_close(self.value, key.value):
+        if _is_close(self, key):
             return True
         if (self.unit == "%") == (key.unit == "%"):
             return False
         percentage, share = (self, key) if self.unit == "%" else (key, self)
-        return _is_close(percentage.value / 100, share.value)
+        return _is_close(percentage._replace(value=percentage.value / 100), share)
 
 
 def tidied(text: str) -> str:
@@ -124,6 +130,7 @@ def tidied(text: str) -> str:
     text = plain(text)
     if not text.isascii():
         text = SUPERSCRIPT.sub(lambda power: f"^{{{power[0]}}}", text)
+        text = SUBSCRIPT.sub(r"_\g<0>", text)
         text = VULGAR_FRACTION.sub(r" \g<0>", text.replace("º", "°"))
         text = unicodedata.normalize("NFKC", text).translate(SIGNS)
     if not re.search(r"\d", text):
@@ -151,7 +158,12 @@ def read_number(text: str) -> Number | None:
     if value is None:
         return None
     word = re.match(r" *(%|°|[^\W\d]*)", tail.lower())[1]  # type: ignore[index]
-    return Number(value, UNITS.get(word) or UNITS.get(word.removesuffix("s") if len(word) > 2 else "", ""))
+    return Number(value, unit_named(word), is_a_fraction=not found["digits"])
+
+
+def unit_named(word: str) -> str:
+    singular = word.removesuffix("s") if len(word) > 2 else word
+    return UNITS.get(word) or UNITS.get(singular, "")
 
 
 def spelling_of(text: str) -> str:
@@ -161,7 +173,7 @@ def spelling_of(text: str) -> str:
         return ""
     tail = NUMBER.sub("", tidied(text), 1).strip(" .").lower()
     is_all_read = re.fullmatch(r"%|° ?[cf]?|\w*(?:\^\{?[23]\}?)?", tail) and (number.unit or not tail)
-    return str(number) if is_all_read else ""
+    return str(number._replace(is_a_fraction=False)) if is_all_read else ""
 
 
 def _value(found: re.Match[str]) -> Fraction | None:
@@ -191,17 +203,18 @@ def _digits(value: Fraction) -> str:
     return str(value) if decimal is None else f"{decimal:f}"
 
 
-def _is_close(first: Fraction, second: Fraction) -> bool:
+def _is_close(first: Number, second: Number) -> bool:
     """Equal, or one is the other's endless digits rightly rounded, as 0.667 is for 2/3."""
-    if first == second:
-        return True
-    if first.denominator == second.denominator == 1:
-        return False
-    distance = abs(first - second)
-    decimals = [decimal for decimal in map(_decimal, (first, second)) if decimal is not None]
-    if len(decimals) == 1:
-        _, digits, exponent = decimals[0].as_tuple()
-        is_rounding = int(exponent) < 0 and len(digits) >= FEWEST_DIGITS_OF_A_ROUNDING
-        if is_rounding and distance <= Fraction(10) ** int(exponent) / 2:
+    distance = abs(first.value - second.value)
+    if not distance or (first.is_a_fraction and second.is_a_fraction):
+        return not distance
+    for rounded, exact in ((first, second), (second, first)):
+        decimal = None if rounded.is_a_fraction or rounded.value.denominator == 1 else _decimal(rounded.value)
+        if decimal is None:
+            continue
+        _, digits, exponent = decimal.as_tuple()
+        is_a_rounding = len(digits) >= FEWEST_DIGITS_OF_A_ROUNDING and _decimal(exact.value) is None
+        noise = FLOAT_NOISE * min(abs(exact.value), Fraction(1000))
+        if distance <= max(Fraction(10) ** int(exponent) / 2 if is_a_rounding else noise, noise):
             return True
-    return bool(decimals) and distance <= FLOAT_NOISE * min(abs(first), abs(second), Fraction(1000))
+    return False

@@ -23,10 +23,28 @@ NEXT_QUESTION = re.compile(
     r"\n[ *#]{0,8}(?:(?:Question|Q|Problem|Human|User)(?: ?\d{1,3})?\*{0,2}:|\[Question\]|The following are multiple)"
 )
 LEAD_IN = re.compile(r"\s*(?:\Z|(?:Let['’]s|Let me|Sure|Okay|Certainly|Here)\b[^\n\d]*\s*\Z)")
+RETRACTION = re.compile(
+    r"(?:(?<=[.!?,] )|(?<=\n)|(?<=\n\*\*))"
+    r"(?:(?:[Ww]ait|[Aa]ctually),? (?:no|wait)\b|No, wait|Correction:|[Ss]cratch that"
+    r"|On second thought|I (?:made (?:a mistake|an error)|forgot(?! to)|was wrong)|I'll change my answer to)[.,:*]*"
+)
+RETRACTION_WORD = re.compile("ait|ctually|orrection:|cratch|second th|I made|I forgot|I was|change my")  # a quick look
 
 ANSWER_WORDS = (
-    *("answer", "antwort", "antwoord", "réponse", "respuesta", "resposta", "risposta", "jawaban", "jibu", "ответ"),
-    *("答案", "答え", "正解", "정답", "उत्तर", "الإجابة"),
+    *(
+        "answer",
+        "ans",
+        "antwort",
+        "antwoord",
+        "réponse",
+        "respuesta",
+        "resposta",
+        "risposta",
+        "jawaban",
+        "jibu",
+        "ответ",
+    ),
+    *("答案", "故选", "答え", "正解", "정답", "उत्तर", "الإجابة"),
 )
 # What stands between such a word and the answer: a colon, a verb, or the end of a heading.
 LINK = re.compile(
@@ -34,11 +52,15 @@ LINK = re.compile(
     (?:[:：=]|(?<=\ )[-–—](?=\ )
       |(?<=[\ *])(?:is|are|would\ be|should\ be|must\ be|will\ be|(?:seems|appears)\ to\ be|ist|lautet|est|es|é|è)\b
        (?:,?\ (?:therefore|thus|then|simply|clearly|indeed),?)?[*_}\ ]{0,4}:?
-      |(?:是|为|は|은)[:：]?
+      |(?:是|为|は|은)[:：]?|(?<=选)
       |(?P<heading>(?=\r?\n)))""",
     re.VERBOSE,
 )
-NOT_ITS_OWN = re.compile(r"\b(?:wrong|incorrect|no|another|other|previous|each|if the|whether the) (?:\w+ )?$")
+# What comes earlier in the sentence, where the answer is somebody else's or that of another question.
+NOT_ITS_OWN = re.compile(
+    r"\b(?:wrong|incorrect|no|another|other|previous|each|if the|whether the) (?:\w+ )?$|^(?:note: )?if\b"
+    r"|\b(?:(?:some|many|people|students|one|you) (?:\w+ ){0,2}(?:think|say|assume|believe)|instinct|i said)\b"
+)
 OPENS_A_HEADING = re.compile(r"[#*_ ]*(?:the )?(?:final |correct )?")
 GAP = re.compile(r"(?:\s|[*_]++(?=\s)|\\\[|\$\$|```\w*)*+")
 CORRECTION = re.compile(r"not [^.]{1,100}? but (?:rather )?")
@@ -88,6 +110,12 @@ def to_this_question(reply: str) -> str:
     if "<" in reply:
         before, *blocks = REASONING_STARTS.split(reply)
         reply = before + "".join("".join(REASONING_ENDS.split(block)[1:]) for block in blocks)
+    reply = _before_the_next_question(reply)
+    *taken_back, rest = RETRACTION.split(reply) if RETRACTION_WORD.search(reply) else [reply]
+    return rest.strip() if "".join(taken_back).strip() and rest.strip(" .") else reply
+
+
+def _before_the_next_question(reply: str) -> str:
     # A model that was shown examples often goes on to invent the next one. To restate the question is not that.
     for marker in islice(NEXT_QUESTION.finditer(reply), MOST_STATEMENTS):
         before = reply[: marker.start()].strip()
@@ -124,7 +152,9 @@ def edge_lines(reply: str) -> list[str]:
 @cache
 def _patterns(words: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[str]]:
     either = "|".join(words)
-    return re.compile(either), re.compile(rf'"(?:final|correct)?[_ ]?(?:{either})(?:_letter|_choice)?"\s*:\s*')
+    return re.compile(either), re.compile(
+        rf'"(?:final|correct)?[_ ]?(?:{either}|choice|option|letter)(?:_letter|_choice)?"\s*:\s*'
+    )
 
 
 def _json_fields(reply: str, lowered: str, words: tuple[str, ...]) -> Iterator[Statement]:
@@ -142,12 +172,14 @@ def _json_fields(reply: str, lowered: str, words: tuple[str, ...]) -> Iterator[S
 def _in_words(reply: str, lowered: str, words: tuple[str, ...]) -> Iterator[Statement]:
     for word in list(_patterns(words)[0].finditer(lowered))[-MOST_STATEMENTS:]:
         link = LINK.match(lowered, word.end())
-        if not link:
+        is_a_word_ending = word[0].isascii() and lowered[word.start() - 1 : word.start()].isalpha()  # "means:"
+        if not link or is_a_word_ending:
             continue
-        before = lowered[max(word.start() - 30, 0) : word.start()].rpartition("\n")[2]
+        line_so_far = lowered[max(word.start() - 150, 0) : word.start()].rpartition("\n")[2]
+        before = line_so_far.rpartition(". ")[2]
         if NOT_ITS_OWN.search(before):
             continue
-        if link["heading"] is not None and not OPENS_A_HEADING.fullmatch(before):
+        if link["heading"] is not None and not OPENS_A_HEADING.fullmatch(line_so_far):
             continue
         start = GAP.match(reply, link.end()).end()  # type: ignore[union-attr]
         line, _, rest = reply[start : start + LONGEST_STATEMENT].partition("\n")

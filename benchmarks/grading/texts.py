@@ -3,15 +3,16 @@
 import re
 import string
 from collections.abc import Sequence
+from itertools import islice
 
-from benchmarks.grading import labels
+from benchmarks.grading.choices import read_choices
 from benchmarks.grading.markup import plain
 from benchmarks.grading.stated import first_sentence, statements
 from benchmarks.grading.words import Span, Words, folded
 
 TO_SPACES = str.maketrans(dict.fromkeys(string.punctuation + "‘’´", " "))
 DELETED = str.maketrans("", "", string.punctuation)
-YES_OR_NO = labels.spellings(yes="true", no="false")
+YES_OR_NO = dict.fromkeys(("yes", "yeah", "yep", "true"), True) | dict.fromkeys(("no", "nope", "false"), False)
 MOST_WORDS_OF_A_BARE_ANSWER = 6
 MOST_MENTIONS = 50
 
@@ -21,6 +22,13 @@ OR_BEFORE = re.compile(rf"({_NAME})(?:,? or (?:maybe|perhaps|possibly) | or | ?/
 DOUBT = re.compile(r"\b(?:either|could be|might be|may be|maybe|perhaps|possibly|probably|not sure)\b", re.I)
 TWO_NAMES = re.compile(r"\b(?:known as|called|referred to|also|aka|term|name[ds]?)\b", re.I)
 LIST_MARK = re.compile(r"\s*[,;/\n]\s*")
+SAYS_YES_OR_NO = re.compile(
+    rf"(?im)(?:^|[.,:;!–—-] ?|\b(?:so|is|think|say) )[\"“]?({'|'.join(YES_OR_NO)})"
+    r"(?: ?[^\w\s]|$| (?:it|they|he|she|because|both)\b)"
+)
+EITHER_OR = re.compile(r"[,:] ((?:[^,:?]{1,40}, ){0,5}[^,:?]{1,40}?,? or [^,:?]{1,40})\?")
+KNOWN_BY_ITS_END = re.compile(r"(?:Mount|Mt\.?|Lake|River|Sir|Dame) ([A-Z].+)")
+PERSON = re.compile(r"[A-Z][\w.'-]+(?: [A-Z][\w.'-]*)? ([A-Z][^\W\dA-Z]{3,})")
 QUALIFIER = re.compile(r" \([^()]{3,}\)$")
 
 
@@ -36,22 +44,50 @@ def stated_text(reply: str) -> str:
     return reply
 
 
-def holds_an_answer(text: str, answers: Sequence[str]) -> bool:
+def holds_an_answer(text: str, answers: Sequence[str], question: str = "") -> bool:
     """Whether the text names a right answer, neither denying it nor offering it as one of several."""
     if text in answers:
         return True
     verdicts = {YES_OR_NO.get(answer.casefold().rstrip(".")) for answer in answers}
-    if None not in verdicts and (said := labels.read_label(text, YES_OR_NO)):
-        return said in verdicts
+    if None not in verdicts:
+        said = SAYS_YES_OR_NO.search(plain(text))
+        return said is not None and YES_OR_NO.get(said[1].lower()) in verdicts
     words = Words(text)
     if not words.joined:
         return folded(text) in map(folded, answers)
+    if len(words.folded) <= MOST_WORDS_OF_A_BARE_ANSWER and _is_a_short_form(text, answers, question):
+        return True
     # "Mercury (planet)" asks only for "Mercury".
     phrases = {*answers, *(QUALIFIER.sub("", answer) for answer in answers)}
-    mentions = [span for phrase in phrases for span, _ in zip(words.find(phrase), range(MOST_MENTIONS), strict=False)]
-    if not mentions or _is_a_list_of_guesses(words, mentions):
+    mentions = [span for phrase in phrases for span in islice(words.find(phrase), MOST_MENTIONS)]
+    if not mentions or _is_a_list_of_guesses(words, mentions) or _picks_the_other(text, answers, question):
         return False
-    return any(not words.denies(span.start) and not _is_one_of_several(words.text, span, mentions) for span in mentions)
+    return any(not words.denies(*span) and not _is_one_of_several(words.text, span, mentions) for span in mentions)
+
+
+def _is_a_short_form(text: str, answers: Sequence[str], question: str) -> bool:
+    """A surname where the question asks who, "Everest" for Mount Everest, or a list in another order."""
+    asks_who = re.search(r"(?i)\bwho(?:m|se)?\b", question)
+    for answer in answers:
+        ending = KNOWN_BY_ITS_END.fullmatch(answer) or (asks_who and PERSON.fullmatch(answer))
+        if ending and folded(ending[1]) == folded(text):
+            return True
+        if " and " in answer and _listed(answer) == _listed(text):
+            return True
+    return False
+
+
+def _listed(text: str) -> list[str]:
+    return sorted(map(folded, re.split(r",? (?:and|&) |, ", text)))
+
+
+def _picks_the_other(text: str, answers: Sequence[str], question: str) -> bool:
+    """A reply to "which, this or that?" is likely to name both, so it is read as one to multiple choice."""
+    offered = EITHER_OR.search(question)
+    options = re.split(r",? or |, ", offered[1]) if offered else []
+    right = {index for index, option in enumerate(options) if folded(option) in map(folded, answers)}
+    picked = read_choices(text, options) if right else set()
+    return bool(picked) and not picked & right
 
 
 def _is_one_of_several(text: str, span: Span, mentions: Sequence[Span]) -> bool:

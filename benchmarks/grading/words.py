@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from text_to_num import alpha2digit
 
+from benchmarks.grading.dates import in_one_order
 from benchmarks.grading.markup import plain
 
 LETTERS_WITHOUT_ACCENT_FORMS = str.maketrans(
@@ -20,20 +21,29 @@ ACCENT = re.compile(r"(?<=[a-zA-Z\u0370-\u03ff])[\u0300-\u036f]+")
 _UNSPACED = r"\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # scripts without spaces, in which each character counts
 _MARKS = r"\u0300-\u036f\u0590-\u05c7\u064b-\u065f\u0900-\u0963\u0980-\u0dff"
 WORD = re.compile(
-    rf"""(?:(?<![\w)])-)?\d++(?:,\d{{3}}(?!\d))*+(?:\.\d++)*+(?:st\b|nd\b|rd\b|th\b)?
+    rf"""(?:(?<![\w)])-)?\d++(?:,\d{{3}}(?!\d))*+(?:(?:\.|:|\ :\ )\d++)*+(?:st\b|nd\b|rd\b|th\b)?
     |(?:[a-zA-Z]\.)++(?:[a-zA-Z]\b)?
     |[{_UNSPACED}]
     |(?:[^\W\d_{_UNSPACED}]|[{_MARKS}])++(?:[+\#♭]++(?!\w)|(?<!\w\w\w)[-*](?![\w*]))?
     |[%&+=<>^√±≤≥≠\u2190-\u21ff\U0001f300-\U0001faff]""",
     re.VERBOSE,
 )
+ANOTHER_PLACE = re.compile(r"New|North|Northern|South|East|West|Equatorial")  # South Sudan is not Sudan
 SAME_WORDS = {"&": "and", "%": "percent", "st": "saint", "mt": "mount"}
 # As answers these are names, such as vitamin A or the US, so only their capitals tell them from ordinary words.
 ORDINARY_WORD = re.compile("a|i|am|an|as|at|be|he|if|in|is|it|me|no|of|on|or|so|to|up|us|we|who")
+ROMAN_ONES = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
+ROMAN_NUMERALS = [tens + ones for tens in ("", "X", "XX") for ones in ROMAN_ONES]
+# After a name. A lone I, V or X before another word is more likely a word or an initial.
+ROMAN_NUMERAL = re.compile(rf"(?<=[a-z] )(?:{'|'.join(ROMAN_NUMERALS[1:])})\b(?![-'.]\w)(?<! [IVX](?=\.? [A-Za-z]))")
 SUFFIX_OF_A_NOTE = re.compile(r"(?<=\b[A-G])[ -](sharp|flat)\b")
 DENIED = re.compile(
-    r"(?:\bnot|n't|\bneither|\bnor|\brather than|\binstead of)(?: be)?(?: the| an?| in)?[ \"'(]*$", re.I
+    r"(?:\b(?:not|neither|nor|nicht|pas|no es|не|instead of|followed by|(?<!other )than"
+    r"|(?:some|many)(?: people)? (?:say|think|believe)(?: it is| it's)?)|n't|不是)"
+    r"(?: be)?(?: the| an?| in)?[ \"'(]*$",
+    re.IGNORECASE,
 )
+DENIED_AFTER = re.compile(r"\? No\b|ではな")
 
 
 class Span(NamedTuple):
@@ -63,14 +73,16 @@ class Words:
                     yield Span(self.spans[first][0], self.spans[after - 1][1])
                 at = self.joined.find(spelling.joined, at + 1)
 
-    def denies(self, start: int) -> bool:
-        """Whether a "not" comes just before this place."""
-        return bool(DENIED.search(self.text, max(start - 30, 0), start))
+    def denies(self, start: int, end: int) -> bool:
+        """Whether the words around this stretch rule it out."""
+        return bool(DENIED.search(self.text, max(start - 30, 0), start) or DENIED_AFTER.match(self.text, end))
 
     def _is_meant(self, spelling: "Spelling", first: int, after: int) -> bool:
         written = self.written[first]
         if spelling.is_other_number and not self.written[after - 1].islower():
             return False  # "apples" will do for "apple", but Williams is not William
+        if first and ANOTHER_PLACE.fullmatch(self.written[first - 1]) and written.istitle():
+            return self.text[self.spans[first - 1][1] : self.spans[first][0]] != " "
         if spelling.lost_its_a and first and re.fullmatch(r"[B-HJ-Z]|AB", self.written[first - 1]):
             return False  # "C minor" for "A minor"
         is_ordinary = ORDINARY_WORD.fullmatch(spelling.joined)
@@ -122,7 +134,9 @@ def _respelt(text: str) -> str:
         text = ACCENT.sub("", unicodedata.normalize("NFKD", text.translate(LETTERS_WITHOUT_ACCENT_FORMS)))
         text = unicodedata.normalize("NFC", text)
     text = SUFFIX_OF_A_NOTE.sub(lambda suffix: "#" if suffix[1] == "sharp" else "♭", text)
-    return alpha2digit(text, "en", 0)
+    text = alpha2digit(text, "en", 0)
+    text = ROMAN_NUMERAL.sub(lambda numeral: str(ROMAN_NUMERALS.index(numeral[0])), text)
+    return in_one_order(text)
 
 
 def _folded(word: str) -> str:
@@ -130,5 +144,6 @@ def _folded(word: str) -> str:
         word = word.casefold()
         return SAME_WORDS.get(word, word)
     if word[0].isdecimal() or word[0] == "-":
-        return f"({word.replace(',', '').rstrip('stndrh')})"  # closed off, so that 1 and 2 never run into 12
+        digits = re.sub(r"[, a-z]", "", word)
+        return f"({digits})"  # closed off, so that 1 and 2 never run into 12
     return SAME_WORDS.get(word, word.casefold().replace(".", ""))

@@ -26,7 +26,8 @@ STATUSES: dict[str, str] = {
 
 def read_answers(document: Document, kind: "Kind") -> Iterator[AnswerRow] | None:
     table = document.table("item", "answer|correct")
-    return _rows(table, kind) if table else None
+    is_an_audit_sheet = table and {"audit", "reply"} <= set(table.columns) and "stored_correct" not in table.columns
+    return _rows(table, kind) if table and not is_an_audit_sheet else None
 
 
 def _rows(table: Table, kind: "Kind") -> Iterator[AnswerRow]:

@@ -20,6 +20,10 @@ COLUMNS = (
     *("confidence", "confidence_before", "seconds", "explanation", "detail", "protocol_version", "batch"),
     *("overruled", "former", "audit", "audit_chance"),
 )
+CORRECTED = (
+    "marks that replace an earlier one of the same rater (if this sheet is another person's, import the earlier one "
+    "again, and then this one under a name for its people)"
+)
 
 
 class AnswerWriter:
@@ -79,7 +83,7 @@ class AnswerWriter:
                 )
         self.retried += ledger.retried + ledger.corrected
         if ledger.corrected:
-            self.summary.remarks["earlier answers that these correct"] += len(ledger.corrected)
+            self.summary.remarks[CORRECTED] += len(ledger.corrected)
         for chunk in chunked(new):
             with transaction.atomic():
                 insert_many("benchmarks_answer", COLUMNS, chunk)

@@ -54,16 +54,18 @@ class Ledger:
     def enter(self, chain: tuple, row: AnswerRow, outcome: Outcome, text: str, repeats: bool) -> int | None:
         """The answer's trial, or None if it is already there."""
         place = (chain, row.attempt)
-        if self.stored_ids:
+        if self.unmatched:
             # The same text is the same answer, even if it was read otherwise when it was stored.
             stored = outcome if self.unmatched[*place, outcome] else self.by_text.get((*place, text), outcome)
             if self.unmatched[*place, stored]:
                 self.unmatched[*place, stored] -= 1
+                self.stored_ids.pop(place, None)  # this import has confirmed it, and so cannot correct it too
                 return None
         if place in self.failures:
             self.retried.append(self.failures.pop(place))
         elif row.is_a_mark and place in self.stored_ids:
             self.corrected.append(self.stored_ids.pop(place))
+            self.unmatched[*place, self.first[place]] = 0
         elif repeats:
             self.trials[chain] += row.attempt == 1
             return max(self.trials[chain] - 1, 0)

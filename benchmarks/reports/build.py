@@ -46,6 +46,8 @@ def with_excluded(data: ReportData) -> list[Table]:
 
 def coverage_table(data: ReportData) -> Table:
     answers = data.answers[data.answers["item"].map(data.items.role) == Role.SCORED]
+    if data.dataset.kind.audit_ask:
+        answers = answers[answers.ask != data.dataset.kind.audit_ask]
     excluded = data.excluded.groupby("source").respondent.nunique()
     offered = data.items.ask[data.items.role == Role.SCORED].value_counts()
     statuses = [status for status in Status if (answers.status == status).any()]

@@ -22,6 +22,12 @@ def build_overview(names: Sequence[str]) -> Report:
     accuracy = Table("accuracy", "Accuracy", [], about, down=("group",), across=("source",), plot="dots")
     about = "Model minus people in percentage points, paired on the items that both answered, at equal attempts."
     gap = Table("gap", "Gap to people", [], about, down=("group",), across=("source", "versus"))
+    about = "As people would grade them, where an audit has been marked."
+    audited = [
+        replace(table, name=f"audited_{table.name}", title=f"Audited {table.title.lower()}", rows=[], about=about)
+        for table in (accuracy, gap)
+    ]
+    tables = [*audited, accuracy, gap]
     credits = []
     for dataset in list(map(Dataset.named, dict.fromkeys(names))) or comparable():
         if "accuracy" not in dataset.kind.headline_tables:
@@ -34,7 +40,7 @@ def build_overview(names: Sequence[str]) -> Report:
         )
         renamed = dict.fromkeys(answered, "People") if len(answered) == 1 else {}
         credits.append(report.credit)
-        for merged in (accuracy, gap):
+        for merged in tables:
             for table in (table for table in report.tables if table.name == merged.name):
                 group = f"{dataset.name} {table.ask}".strip()
                 merged.rows += [
@@ -45,5 +51,8 @@ def build_overview(names: Sequence[str]) -> Report:
                         versus=renamed.get(row.versus, row.versus),
                     )
                     for row in table.rows
+                    if row.metric.style != "count"
                 ]
-    return Report("Overview", " ".join(dict.fromkeys(credits)), "dataset", [], [t for t in (accuracy, gap) if t.rows])
+    return Report(
+        "Overview", " ".join(dict.fromkeys(credits)), "dataset", [], [table for table in tables if table.rows]
+    )

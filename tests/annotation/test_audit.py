@@ -15,6 +15,7 @@ from benchmarks.kinds.questions import audit_sample, audit_tables
 from benchmarks.models import Answer, Dataset
 from benchmarks.reports.data import load as load_report_data
 from benchmarks.reports.estimates import Options
+from benchmarks.reports.overview import build_overview
 from tests.support.datasets import estimates, exported, load, one, open_study, read_table, write_lines, write_table
 from tests.support.endpoint import run_model
 from tests.support.grading import evouna
@@ -57,6 +58,8 @@ def test_a_sheet_is_blind_and_the_report_then_leads_with_its_marks(replies, tmp_
     assert one(report, "audited_accuracy", "people")["value"] == pytest.approx(0.5)
     assert one(report, "audited_gap", "alpha", versus="people")["value"] == pytest.approx(0.3)
     assert one(report, "n_audit_missed", "alpha")["value"] == 20
+    overview = list(build_overview(["d"]).records())
+    assert one(overview, "audited_accuracy", "alpha", "d")["value"] == pytest.approx(0.8)
 
 
 def test_a_sample_is_stratified_repeatable_and_can_be_added_to(replies, tmp_path):
@@ -82,7 +85,7 @@ def test_marks_can_come_in_parts_and_be_corrected(replies, tmp_path):
     summary = load(
         "d", write_table(tmp_path / "s.csv", [row | {"right": "no"} for row in rows if row["reply"] == "Bill"])
     )
-    assert summary.remarks["earlier answers that these correct"] == 20
+    assert "replace an earlier one of the same rater" in summary.lines()[-1] and summary.answers.total() == 20
     assert one(estimates("d"), "audited_accuracy", "alpha")["value"] == pytest.approx(0.6)
     with pytest.raises(UserError, match=r"line 2: `right` is 'maybe'; write yes or no"):
         load("d", write_table(tmp_path / "s.csv", [rows[0] | {"right": "maybe"}]))
@@ -90,6 +93,29 @@ def test_marks_can_come_in_parts_and_be_corrected(replies, tmp_path):
         load("d", write_table(tmp_path / "s.csv", [rows[0] | {"audit": "audit-other"}]))
     with pytest.raises(UserError, match="marks of people"):
         load("d", write_table(tmp_path / "s.csv", rows), model="judge")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (
+            lambda rows: [{name.replace("right", "correct"): cell for name, cell in row.items()} for row in rows],
+            "`right`",
+        ),
+        (lambda rows: [{name: cell for name, cell in row.items() if name != "audit"} for row in rows], "`audit`"),
+        (lambda rows: [row | {"audit": other["audit"]} for row, other in zip(rows, rows[::-1], strict=True)], "sorted"),
+        (lambda rows: rows + [row | {"right": "no"} for row in rows], "already has another answer"),
+        (lambda rows: [row | {"right": "no"} for row in rows] + rows, "already has another answer"),
+    ],
+)
+def test_a_spoilt_sheet_is_refused(replies, tmp_path, spoil, message):
+    rows = marked(sheet(10))
+    load("d", write_table(tmp_path / "s.csv", rows), people="ann")
+    with pytest.raises(UserError, match=message):
+        load("d", write_table(tmp_path / "spoilt.csv", spoil(rows)), people="ann")
+    load("other", tmp_path / "q.csv")
+    with pytest.raises(UserError, match="on an audit of d"):
+        load("other", tmp_path / "s.csv")
 
 
 def test_overruling_what_an_audit_found_does_not_move_its_estimate(replies, tmp_path):

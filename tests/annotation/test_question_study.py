@@ -51,7 +51,7 @@ def test_a_late_answer_is_wrong_but_one_held_up_by_the_network_is_not(questions)
         person = Participant.objects.get()
         person.progress = re.sub(r'"shown":(\d+)', lambda found: f'"shown":{int(found[1]) - 60}', person.progress)
         person.save()
-        assert 'seconds="0"' in rater.reload().page and "Previous answer" not in rater.page
+        assert 'seconds="0"' in rater.reload().page and "Go back" not in rater.page
         rater.post(answer=place_of(rater, "good"), **more)
     assert list(Answer.objects.order_by("id").values_list("status", "score")) == [("timed_out", 0), ("answered", 1)]
 

@@ -19,7 +19,7 @@ INSTRUCTIONS = """\
 Answer each question as well as you can, from what you know and from any text that comes with it. \
 **Do not look anything up.**
 
-Some questions have options, of which you choose one. Others ask for a number or a few words: give just the answer.
+Some questions have options to choose from. Others ask for a number or a few words: give just the answer.
 """
 
 

@@ -16,7 +16,7 @@ from benchmarks.errors import UserError, quoted
 from benchmarks.grading.choices import LETTERS
 from benchmarks.grading.labels import spellings
 from benchmarks.grading.stated import without_reasoning
-from benchmarks.importing.documents import Table, reads_table
+from benchmarks.importing.documents import Document, Table
 from benchmarks.importing.records import FALSE, TRUE, as_text
 from benchmarks.kinds.questions.options import as_shown
 from benchmarks.models import Answer, Item
@@ -70,6 +70,8 @@ def unmarked(dataset_id: int) -> list[str]:
 
 def case_items(dataset_id: int, names: Iterable[str]) -> Iterator[ItemRow]:
     for chunk in chunked(names):
+        if not drawn(dataset_id).exists() and (elsewhere := Answer.objects.filter(audit__in=chunk).first()):
+            raise UserError(f"These marks are on an audit of {elsewhere.source.dataset.name}. Import them there.")
         for name in drawn(dataset_id).filter(audit__in=chunk).values_list("audit", flat=True):
             yield ItemRow(str(name), {}, ask=ASK)
 
@@ -97,10 +99,27 @@ def _shortened(text: str) -> str:
     return text if len(text) <= LONGEST_SHOWN else f"{text[:half]}\n[…]\n{text[-half:]}"
 
 
-@reads_table("audit", "right")
-def read_sheet(table: Table) -> Iterator[Row]:
+def read_sheet(document: Document) -> Iterator[Row] | None:
+    """Also one that has lost a column, to say so."""
+    table = document.table("audit", "right|reply") or document.table("key", "reply", "right")
+    return _marks_on(table) if table else None
+
+
+def _marks_on(table: Table) -> Iterator[Row]:
+    for column in ("audit", "right"):
+        if column not in table.columns:
+            raise UserError(
+                f"this audit sheet has no column `{column}`. Put it back, or name it with --column {column}=THEIRS"
+            )
+    questions = dict(Answer.objects.filter(audit__isnull=False).values_list("audit", "item__key"))
+    audited = set(questions.values())
     for record in table:
         name, mark = record.name("audit").casefold(), record.optional("right")
+        # A spreadsheet may have respelt a name. It will not have turned it into another question's.
+        if record.text("item") in audited and record.text("item") != questions.get(name, record.text("item")):
+            raise UserError(
+                f"{name} is about {questions[name]}, not {record.text('item')}. Was one column sorted alone?"
+            )
         if not mark:
             yield Remark("left out, rows of the audit that are not marked yet")
             continue

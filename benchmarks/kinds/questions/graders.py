@@ -7,6 +7,7 @@ from typing import Any
 from benchmarks.grading import maths, numbers, texts
 from benchmarks.grading.choices import LETTERS, read_choices
 from benchmarks.grading.stated import to_this_question
+from benchmarks.grading.values import Key
 from benchmarks.importing.records import as_text, whole
 from benchmarks.kinds.questions.options import read_probabilities
 from benchmarks.rows import Graded, ItemRow, Status
@@ -17,7 +18,6 @@ MATHS_RULES = ("number", "formula")
 LONGEST_SPELLING = 300
 DIGITS_ALONE = re.compile(r"-?\$?(?:\d++|\d{1,3}(?:,\d{3})++)(?:\.\d++)?")
 NAME_WITH_A_NUMBER = re.compile(r"\d\ds$|\d [A-Z]")  # the 1960s, 50 Cent
-TWO_NUMBERS_OR_ONE = re.compile(r"-?\d+,(?!\d{3}$)\d+")
 
 
 def usual_rule(answers: Sequence[str]) -> str:
@@ -30,7 +30,10 @@ def usual_rule(answers: Sequence[str]) -> str:
 
 
 def is_number(key: str) -> bool:
-    return bool(re.search(r"\d", key) and not NAME_WITH_A_NUMBER.search(key) and numbers.spelling_of(key))
+    if not re.search(r"\d", key) or NAME_WITH_A_NUMBER.search(key):
+        return False
+    has_a_marked_unit = re.search(r"\d.*\\(?:text|mbox)", key)
+    return bool(numbers.read_number(key) if has_a_marked_unit else numbers.spelling_of(key))
 
 
 def as_key(answer: str) -> str:
@@ -61,36 +64,35 @@ def _grade_written(item: ItemRow, text: str) -> Graded:
     rule, answers = item.solution["rule"], item.solution.get("answers", ())
     if rule == "none":
         return Graded(text)
-    text = to_this_question(text)
+    text, question = to_this_question(text), item.content.get("text", "")
     if rule in MATHS_RULES:
-        return _grade_maths(text, answers, item.content.get("text", ""))
+        return _grade_maths(text, answers, question)
     if rule == "contains":
         line = text.partition("\n")[0].strip()
         return Graded(line, float(texts.contains(line, answers)))
     stated = texts.stated_text(text)
     if stated != text and not texts.is_alias(text, answers):  # a key may itself read "The Answer Is No"
         text = stated
-    matches = texts.is_alias if rule == "alias" else texts.holds_an_answer
-    return Graded(text, float(matches(text, answers)))
+    if rule == "alias":
+        return Graded(text, float(texts.is_alias(text, answers)))
+    return Graded(text, float(texts.holds_an_answer(text, answers, question)))
 
 
 def why_unclear(item: ItemRow, entry: str) -> str:
     """What to tell a person whose entry is not one clear number or formula. Empty if it is one."""
     if spelling(None, entry) in item.solution.get("accepted", ()):
         return ""
-    doubts = [maths.why_unclear(entry, key) for key in _readings(item.solution["answers"])]
+    doubts = [
+        maths.why_unclear(entry, Key(key, item.content["text"])) for key in maths.readings(item.solution["answers"])
+    ]
     return doubts[0] if all(doubts) else ""
-
-
-def _readings(keys: Sequence[str]) -> list[str]:
-    """A key of 1,2 is 1.2 in half the world, and a pair of roots in a book of problems."""
-    return [*keys, *(key.replace(",", ", ") for key in keys if TWO_NUMBERS_OR_ONE.fullmatch(key))]
 
 
 def _grade_maths(text: str, answers: Sequence[str], question: str) -> Graded:
     wrong = []
-    for key in _readings(answers):
-        value = maths.stated_value(text, key, question)
+    for reading in maths.readings(answers):
+        key = Key(reading, question)
+        value = maths.stated_value(text, key)
         is_right = maths.is_right(value, key) if value else None
         if is_right:
             return Graded(value, 1.0)

@@ -22,9 +22,11 @@ RULES = {
 }
 
 
-def rules_in_words(rules: Iterable[str]) -> str:
+def rules_in_words(rules: Iterable[str], most_explained: int = len(RULES)) -> str:
     used = set(rules)
     named = [f"{rule} ({meaning})" for rule, meaning in RULES.items() if rule in used]
+    if len(named) > most_explained:
+        return f"Grading rules: {', '.join(rule for rule in RULES if rule in used)}."
     return f"Grading {'rule' if len(named) == 1 else 'rules'}: {'; '.join(named)}."
 
 

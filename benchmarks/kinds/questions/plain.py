@@ -11,7 +11,7 @@ from benchmarks.importing.records import Record, as_text, looks_like_list, parse
 from benchmarks.kinds.questions.graders import OPTION_RULES, as_key, is_number, usual_rule
 from benchmarks.kinds.questions.published import GSM8K
 from benchmarks.kinds.questions.schema import Names, Rule, question
-from benchmarks.rows import Row
+from benchmarks.rows import Remark, Row
 
 COLUMNS = {"id", "question", "answer", "choices", "context", "grader", "cluster"}
 WRITTEN_RULES = [rule for rule in get_args(Rule) if rule not in OPTION_RULES]
@@ -38,6 +38,8 @@ def _rows(table: Table) -> Iterator[Row]:
         item.cluster = record.optional("cluster") or item.cluster
         name = record.name("id") if "id" in table.columns else f"{table.document.stem}-{number}"
         yield names.give(item, name, **record.tags(used))
+        if not choices:
+            yield Remark(f"questions under the rule `{rule}`", name)
 
 
 def _answers(record: Record) -> list[str]:

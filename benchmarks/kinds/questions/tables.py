@@ -81,7 +81,7 @@ def _is_stored(answers: pd.DataFrame) -> pd.Series:
 def _accuracy_table(outcomes: Outcomes, solutions: pd.DataFrame) -> Table:
     data, table = outcomes.data, accuracy.accuracy_table(outcomes)
     stored = {source.name: _is_stored(outcomes.answers[source.id]).sum() for source in outcomes.sources}
-    ungraded = {source.name for source in outcomes.sources if (outcomes.answers[source.id].rule == "none").any()}
+    ungraded = {source.name: _ungraded(outcomes.answers[source.id]) for source in outcomes.sources}
     unreadable = {source.name: _unreadable(outcomes.answers[source.id]) for source in outcomes.sources}
     for row in table.rows:
         if row.group == ALL and row.answers:
@@ -89,9 +89,13 @@ def _accuracy_table(outcomes: Outcomes, solutions: pd.DataFrame) -> Table:
         if stored[row.source]:
             marked = f"{counted(stored[row.source], 'verdict')} came with the file, and could not be regraded"
             row.note = "; ".join(filter(None, [row.note, marked]))
-        elif row.source in ungraded and not row.answers and not row.note.startswith("not comparable"):
+        elif ungraded[row.source] and not row.answers and not row.note.startswith("not comparable"):
             row.note = "these answers have no grader; have people mark a sample, with an audit"
-    asked = data.items[data.items.index.isin(data.answers["item"])].join(solutions.chance)
+        elif row.group == ALL and row.answers and ungraded[row.source]:
+            row.note = "; ".join(
+                filter(None, [row.note, f"{counted(ungraded[row.source], 'answer')} without a grade left out"])
+            )
+    asked = data.items[data.items.index.isin(data.answers["item"][data.answers.score.notna()])].join(solutions.chance)
     for group, part in data.groups(asked):
         if chance := part.chance.astype(float).fillna(0).mean():
             labels: dict[str, Any] = {"source": "Chance", "group": group, "items": len(part)}
@@ -99,13 +103,17 @@ def _accuracy_table(outcomes: Outcomes, solutions: pd.DataFrame) -> Table:
     table.about = (
         "The mean over questions of the share correct, with 95% intervals clustered by question and by rater. "
         "A reply that states no answer, or several, is unreadable and wrong. "
-        + rules_in_words(data.answers.rule.unique())
+        + rules_in_words(data.answers.rule.unique(), most_explained=2)
     )
     return table
 
 
+def _ungraded(answers: pd.DataFrame) -> int:
+    return int(((answers.rule == "none") & answers.score.isna() & ~answers.status.isin(MISSING)).sum())
+
+
 def _unreadable(answers: pd.DataFrame) -> int:
-    return int(((answers.status == Status.UNREADABLE) & (answers.score == 0)).sum())
+    return int(((answers.status == Status.UNREADABLE) & (answers.score != 1)).sum())
 
 
 def _position_tables(outcomes: Outcomes) -> Iterator[Table]:

@@ -48,6 +48,18 @@ def picked(reply, choices=CITIES, rule="choice"):
         "Let me restate it.\nQuestion: Which is the capital?\nAnswer: B",
         "A) Rome: no, Italy.\nB) Paris: yes.\nC) No.\nD) No.\n\nSo B.",
         "The answer is as follows:\nB",
+        *("i think its b", "b i think", "Ans: b", '{"choice": "B"}', "La respuesta correcta es la B.", "故选B。"),
+        *("A: Paris", "A: Let's think step by step.\nRome is in Italy. That is (B).", "A is tempting, but B is right."),
+        *("Answer: A\n\nCorrection: B", "The answer is A. Wait, no: that is Italy. So it must be B."),
+        *(
+            "The answer is (B). Many students think the answer is (A).",
+            "B. Paris\n\nIf it were Italy, the answer would be A.",
+        ),
+        *(
+            "**B. Paris**\n\nWhy not the others?\nA. Rome is in Italy.\nC. Too small.",
+            "A. Rome ❌\nB. Paris ✅\nC. No ❌",
+        ),
+        *("The largest is Paris, followed by Rome.", "Paris is the capital. Rome is in Italy."),
         *("<answer>B</answer><reasoning>Some say the answer is A.</reasoning>", "Hm. <think>Answer: A</think> B"),
         "<|channel|>analysis<|message|>The answer is A?<|end|><|start|>assistant<|channel|>final<|message|>B<|return|>",
     ],
@@ -60,6 +72,7 @@ def test_the_option_is_found(reply):
     "reply",
     [
         *("", "E", "A city of light", "It is not Paris", "The answer is not B", "I do not know.", "I cannot say"),
+        "A: I don't know.",
         *("A) Rome, no\nB) Paris, maybe", "<think>The answer is B", "A or B", "A/B", "(A) and (B)", "Rome or Paris"),
         *(
             "Answer: B or A",
@@ -105,6 +118,7 @@ def test_no_option_or_several_are_unreadable(reply):
         (list("stuvwxyzab"), "The answer is I.", "I"),
         (list("stuvwxyzab"), "Answer: I think it is (C).", "C"),
         (["I only", "II only", "I and II"], "Answer: I and II", "C"),
+        (["50 km/h", "75 km/h"], "\\boxed{75}", "B"),
         (["True", "False"], "False. Paris is not in Italy.", "B"),
         (["Yes", "No"], "Yes, there is no doubt.", "A"),
     ],

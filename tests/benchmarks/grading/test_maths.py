@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from benchmarks.grading import symbolic
 from benchmarks.grading.maths import why_unclear
+from benchmarks.grading.values import Key
 from tests.support.grading import graded, misgraded, written
 
 
@@ -130,21 +131,53 @@ from tests.support.grading import graded, misgraded, written
         ),
         (
             "2\\sqrt{3}",
-            ["2*sqrt(3)", "2√3", "sqrt(12)", "2 sqrt 3", "$2\\sqrt3$ cm", "2√3 ≈ 3.46"],
+            ["2*sqrt(3)", "2√3", "sqrt(12)", "2 sqrt 3", "2 x sqrt(3)", "2 root 3", "$2\\sqrt3$ cm", "2√3 ≈ 3.46"],
             ["2", "3", "3\\sqrt{2}"],
         ),
         ("7\\pi", ["7π", "7 pi", "7*pi", "\\boxed{7\\pi \\text{ square units}}"], ["7", "22", "\\pi"]),
         ("4t", ["4*t", "4 t", "\\boxed{4t}"], ["4", "4t+1"]),
         ("(0, 1]", ["(0,1]", "\\left(0, 1\\right]", "0 < x <= 1"], ["(0, 1)", "[0, 1]", "0, 1"]),
-        ("(3, -1)", ["(3,-1)", "The point is $(3, -1)$."], ["(-1, 3)", "3"]),
-        ("-2, 5", ["5, -2", "\\boxed{-2} and \\boxed{5}", "The roots are -2 and 5."], ["5", "-2", "-2, 5, 7"]),
+        ("(3, -1)", ["(3,-1)", "The point is $(3, -1)$.", "x = 3, y = -1"], ["(-1, 3)", "3"]),
+        (
+            "-2, 5",
+            ["5, -2", "\\boxed{-2} and \\boxed{5}", "The roots are -2 and 5.", "-2,5", "x₁ = 5, x₂ = −2"],
+            ["5", "-2", "-2, 5, 7"],
+        ),
         ("y = 2x + 3", ["y=3+2x", "The line is $y = 2x + 3$."], ["y = 2x - 3"]),
         ("(-\\infty, 2) \\cup (3, \\infty)", ["(-inf, 2) U (3, inf)", "(-∞,2)∪(3,∞)"], ["(2, 3)"]),
+        ("1 \\pm \\sqrt{19}", ["1 +/- sqrt(19)", "\\boxed{1+\\sqrt{19}, 1-\\sqrt{19}}"], ["1+\\sqrt{19}"]),
+        ("\\{1, 2, 4\\}", ["k can be 1, 2, or 4.", "4,2,1"], ["1, 2"]),
+        ("52_8", ["52", "52₈", "\\boxed{52_{8}}"], ["52_{10}", "42"]),
+        ("864 \\mbox{ cm}^2", ["864", "864 cm²", "The area is 864 square centimeters."], ["864 m²"]),
+        ("\\frac{5}{12}", ["5/12 ≈ 0.42", "It is 5/12, since 15 of the 36 outcomes work."], ["0.42"]),
+        (
+            "64",
+            [
+                *("that's 64", "He pays $64 for 8 pairs.", "He pays $64 instead of $80.", "He pays $64, saving $16."),
+                *(
+                    "The total is $64: $40 and $24.",
+                    "So it is $64.\n\n**Check:** 64 / 8 = 8",
+                    "It is 64 m, or 0.064 km.",
+                ),
+                *(
+                    "The answer is 80. Wait, I forgot the discount. So he pays $64.",
+                    "He had 30, got 34 more, giving 64.",
+                ),
+                "The answer is 64. If there were no discount, the answer would be 80.",
+            ],
+            ["Answer: 64\n\nActually, I made an error. The total is $48.", "I can't tell if it's 64."],
+        ),
+        ("\\frac{1}{8}", ["0.125"], ["37/297"]),
+        ("37/297", ["0.125"], ["1/8"]),
         ("3+4i", ["4i + 3"], ["3-4i", "3"]),
         ("2^{10}", ["1024", "2^10", "1,024"], ["20", "210"]),
         (
             "\\begin{pmatrix} 1 \\\\ 2 \\end{pmatrix}",
-            ["\\boxed{\\begin{pmatrix}1\\\\2\\end{pmatrix}}"],
+            [
+                "\\boxed{\\begin{pmatrix}1\\\\2\\end{pmatrix}}",
+                "(1, 2)",
+                "So\n$$\n\\begin{pmatrix}\n1 \\\\\n2\n\\end{pmatrix}\n$$",
+            ],
             ["\\boxed{\\begin{pmatrix}2\\\\1\\end{pmatrix}}"],
         ),
     ],
@@ -181,7 +214,7 @@ def test_the_key_chooses_the_rule(rule, keys):
 
 @given(st.fractions(-(10**7), 10**7, max_denominator=1000), st.sampled_from(["{}", "Answer: {}.", "\\boxed{{{}}}"]))
 def test_a_number_is_itself_and_not_its_neighbour(number, form):
-    item = written(str(number))
+    item = written(f"{number.numerator}/{number.denominator}")
     spellings = [str(number), f"\\frac{{{number.numerator * 3}}}{{{number.denominator * 3}}}", repr(float(number))]
     assert misgraded(item, map(form.format, spellings), [form.format(number + Fraction(1, 1001))]) == []
 
@@ -227,16 +260,16 @@ def test_a_number_is_itself_and_not_its_neighbour(number, form):
                 "3 and 4",
                 "1/0",
                 "2 to the 3",
-                "square root of 9",
                 "9" * 5000,
             ],
         ),
-        ("x+1", ["1 + x", "x**2", "sqrt(x)", "5", "2x"], ["x+", "(x+1", "x+1 or x-1", "no idea", "x plus one"]),
+        ("x+1", ["1 + x", "x**2", "sqrt(x)", "5", "2x"], ["x+", "(x+1", "x+1 or x-1", "no idea", "x plus one", "x2-1"]),
+        ("5 km", ["5", "5km", "5 m"], ["5k", ".6666..."]),
     ],
 )
 def test_an_entry_that_could_be_misread_is_sent_back(key, clear, unclear):
-    assert [entry for entry in clear if why_unclear(entry, key)] == []
-    assert [entry for entry in unclear if not why_unclear(entry, key)] == []
+    assert [entry for entry in clear if why_unclear(entry, Key(key))] == []
+    assert [entry for entry in unclear if not why_unclear(entry, Key(key))] == []
 
 
 @pytest.mark.parametrize("key", ["18", "x+1", "Paris"])
@@ -278,3 +311,7 @@ def test_comparing_goes_on_after_its_process_is_killed():
     for comparer in symbolic._idle:
         comparer.process.kill()
     assert symbolic.equal("3x", "x+x+x")
+
+
+def test_the_unit_that_was_asked_for_counts():
+    assert misgraded(written("13", "How many years will it take?"), ["13", "13 yrs"], ["13 months"]) == []

@@ -72,11 +72,44 @@ from tests.support.grading import misgraded, written
         ("東京", ["首都は東京です。"], ["京都"]),
         ("Москва", ["Это москва."], ["Московия"]),
         ("दिल्ली", ["राजधानी दिल्ली है"], ["दिल"]),
+        (
+            "July 20, 1969",
+            ["20 July 1969", "On the 20th of July, 1969.", "1969-07-20", "Jul. 20, 1969"],
+            ["July 2, 1969"],
+        ),
+        ("1914–1918", ["From 1914 to 1918.", "1914-18"], ["1914-1919"]),
+        ("Henry VIII", ["Henry the Eighth", "henry 8th"], ["Henry VII"]),
+        ("Sudan", ["It is Sudan."], ["South Sudan", "Egypt. Many think Sudan."]),
+        ("France and Spain", ["Spain & France", "France, Spain"], ["France", "Spain and Italy"]),
+        ("Mount Everest", ["Everest"], ["Mount"]),
+        ("Bern", [], ["Nicht Bern, sondern Zürich.", "Bern? No, Zürich."]),
+        (
+            "yes",
+            ["Yep", "Both are writers, so yes."],
+            ["No. Yes, both wrote, but not novels.", "I can't say yes without more."],
+        ),
         ("?!", ["?!"], ["!", "..."]),
     ],
 )
 def test_a_sentence_that_holds_a_right_answer_is_right(key, right, wrong):
     assert misgraded(written(key), right, wrong) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "key", "right", "wrong"),
+    [
+        ("Who directed Jaws?", "Steven Spielberg", ["Spielberg"], ["Steven"]),
+        ("Which city is it?", "New York", ["New York City"], ["York"]),
+        (
+            "Which is longer, the Nile or the Danube?",
+            "Nile",
+            ["The Nile is longer than the Danube.", "The Danube is long. So the Nile is longer."],
+            ["The Danube is longer than the Nile.", "Danube. The Nile is shorter."],
+        ),
+    ],
+)
+def test_the_question_says_what_a_mention_means(text, key, right, wrong):
+    assert misgraded(written(key, text), right, wrong) == []
 
 
 @pytest.mark.parametrize(
