@@ -61,6 +61,12 @@ def marks(values: Sequence[object]) -> str:
 
 
 def insert_many(table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    if not rows:
+        return
+    # Python's SQLite driver takes longer over a None than over a value, and most columns hold nothing else.
+    by_column = dict(zip(columns, zip(*rows, strict=True), strict=True))
+    filled = {name: values for name, values in by_column.items() if values.count(None) < len(rows)}
+    columns, rows = list(filled), list(zip(*filled.values(), strict=True))
     target = f"{table} ({','.join(columns)})"
     with connection.cursor() as cursor, connection.wrap_database_errors:
         if on_postgres():

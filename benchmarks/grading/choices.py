@@ -42,11 +42,11 @@ JOINT = re.compile(
 REMARK = re.compile(r" +(?:is|are|was|were|would|does|do|has|have|can|cannot)\b(?! (?:both |all )?(?:correct|right))")
 MARKED = re.compile(rf"(?<!\w)\(([A-Z])\)|\b{_NAMED}([A-Z])\b")
 CHOSEN = re.compile(
-    r"\b(?:is|be|it['’]?s|choose|pick|select|go with|going with|say|guess|therefore|thus|so)[,:]? +", re.I
+    r"\b(?:is|be|it['’]?s|choose|pick|select|go with|going with|say|guess|leaves|therefore|thus|so)[,:]? +", re.I
 )
 CALLED_RIGHT = re.compile(r"\(?\b([A-Z])\)? is (?:the )?(?:correct|right|best|answer|most)\b")
 LETTERED_LINE = re.compile(r"(?m)^[ *-]{0,4}\(?([A-Z])[.):].*")
-TICKED = re.compile(r"[✅✓✔]|(?:[-–.:(] ?|\*\*)(?:This is )?[Cc]orrect\W*$")
+TICKED = re.compile(r"[✅✓✔]|(?:[-–.:(] ?|\*\*)(?:This is )?Correct(?:[.!:]|\W*$)")
 CONCLUDES = re.compile(r"(?i)\W*(?:so|therefore|thus|hence|in conclusion|overall)\b")
 LAST_WORD = re.compile(r"[.:!?→>] +\(?([A-Z])\)?\.?$")
 CALLED_WRONG = re.compile(
@@ -87,8 +87,10 @@ def _stated(text: str, choices: Sequence[str]) -> set[int]:
     if bare and INDEX[bare[1]] < len(choices):
         return {INDEX[bare[1]]}
     text = _tidied(text)
+    if picked := _opening(text, choices):
+        return picked
     sentence = first_sentence(text)
-    return _opening(text, choices) or _equal(sentence, choices) or _mentioned(sentence, choices)
+    return _equal(sentence, choices) or _mentioned(sentence, choices)
 
 
 def _unstated(reply: str, choices: Sequence[str]) -> set[int]:
@@ -106,6 +108,8 @@ def _guesses(reply: str, choices: Sequence[str]) -> Iterator[set[int]]:
         first = "" if LETTERED_LINE.match(first) and not stands_apart else first
     yield _opening(last, choices, needs_a_stop=True)
     yield _opening(first, choices, needs_a_stop=True)
+    if len(lettered) == 1:
+        yield _opening(_tidied(lettered[0][0]), choices)
     opening, ending = first_sentence(first), SENTENCE_END.split(last)[-1]
     for sentence in (ending, opening):
         yield _equal(sentence, choices) or _concluded(sentence, choices)

@@ -13,6 +13,9 @@ DATES = [
     for pattern in (
         rf"{_DAY}(?: of)? {_MONTH}",
         rf"\b{_MONTH} (?:the )?{_DAY}",
+        # In digits alone, only a day past the twelfth shows which is the month.
+        r"\b(?P<month>0?[1-9]|1[0-2])/(?P<day>1[3-9]|[23]\d)/(?P<year>\d{4})\b",
+        r"\b(?P<day>1[3-9]|[23]\d)[/.](?P<month>0?[1-9]|1[0-2])[/.](?P<year>\d{4})\b",
         r"\b(?P<year>\d{4})-(?P<month>0[1-9]|1[0-2])-(?P<day>[0-3]\d)\b",
     )
 ]

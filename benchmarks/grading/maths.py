@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from benchmarks.grading import formulas, prose, symbolic
 from benchmarks.grading.numbers import SCALES, Number, read_number, tidied
-from benchmarks.grading.stated import edge_lines, statements
+from benchmarks.grading.stated import edge_lines, first_sentence, statements
 from benchmarks.grading.values import ABOUT, Key, listed
 
 LONGEST_ENDING = 2000  # of a reply that states nothing, which is searched for its last number
@@ -15,7 +15,7 @@ COLUMN_VECTOR = re.compile(r"\\begin\{[pb]matrix\}([^&]+)\\end\{[pb]matrix\}")
 MATRIX = re.compile(r"\\begin\{[pb]matrix\}[^$]{1,1000}?\\end")
 # What follows an answer to check it or to explain it.
 AFTERWORD = re.compile(
-    r"(?im)^[ *#]{0,6}(?:check|verif|to (?:check|verify)|explanation|note:|(?:here['’]s the )?breakdown)"
+    r"(?im)^[ *#]{0,6}(?:check|verif|to (?:check|verify)|explanation|let me know|note:|(?:here['’]s the )?breakdown)"
 )
 # An operator without its operand, digits that trail off, or x2 for a power.
 LOOSE_ENDS = re.compile(r"[-+*/^=,] *$|^ *[*/^]|\d\.\.|(?<![a-zA-Z\d])[a-z]\d")
@@ -65,6 +65,8 @@ def _guesses(reply: str, key: Key) -> Iterator[str | None]:
     for line in edge_lines(reply):
         if "=" not in line:
             yield key.alone(line)
+    if not reply.startswith("1. "):
+        yield key.alone(first_sentence(reply[:100]))
     for part in (AFTERWORD.split(reply, 1)[0], reply):
         yield prose.closing_value(key, part[-LONGEST_ENDING:])
 

@@ -97,7 +97,7 @@ NUMBER = re.compile(
 )
 # Words, and the powers that units have. A lone letter that could be a variable is not one.
 TAIL = re.compile(
-    r"""(?:\ *(?:%|°\ ?[CFK]?|(?![a-z]\b|pi\b|π)[^\W\d_]+|[mgsh]\b|(?<=\ )[^\W\dxyzein_π]\b)
+    r"""(?:/(?=[^\W\d]{3}))?(?:\ *(?:%|°\ ?[CFK]?|(?![a-z]\b|pi\b|π)[^\W\d_]+|[mgsh]\b|(?<=\ )[^\W\dxyzein_π]\b)
     (?:\ ?\^\ ?\{?-?[1-4]\}?)?(?:\ ?[/*'.-](?=\ ?[^\W\d]))?)*+[.!\ ]*""",
     re.VERBOSE,
 )

@@ -51,9 +51,9 @@ def closing_value(key: Key, text: str) -> str | None:
     if re.search(r"\d", text):  # then "one more thing" is not a number
         sentences = list(filter(HAS_SUBSTANCE.search, sentences))
     for sentence in reversed(sentences):
-        bold = re.findall(r"\*\*([^*]{1,100})\*\*", sentence)
-        if len(bold) == 1 and (found := key.alone(bold[0])):
-            return found
+        bold = [value for text in re.findall(r"\*\*([^*]{1,100})\*\*", sentence) if (value := key.alone(text))]
+        if len(bold) == 1:
+            return bold[0]
         if mentions := _in_the_main_clause(key, tidied(sentence)):
             _, index = max((_weight(key, mention), index) for index, mention in enumerate(mentions))
             return _among(key, mentions, index)
@@ -141,7 +141,9 @@ def _number(key: Key, mention: Mention) -> Number | None:
 def _year(key: Key, sentences: Sequence[str]) -> str | None:
     """From the first sentence that has one: a reply about a date goes on to others."""
     for sentence in sentences:
-        years = [year for year in YEAR.findall(sentence) if year not in key.question]
+        years = [
+            year for year in YEAR.findall(re.split(r"(?<=\d\d), \w+ing ", sentence)[0]) if year not in key.question
+        ]
         if years:
             year = next((year for year in reversed(years) if f"of {year}" not in sentence), years[0])
             return SEVERAL if re.search(rf"\d\d,? or {year}", sentence) else year

@@ -73,7 +73,7 @@ TAG = re.compile(r"<(?:final[_ ]?)?answer>|<\|begin_of_box\|>|\[\[(?=[\w .-]{1,2
 TAG_END = re.compile(r"</|<\|end_of_box|\]\]|\Z")
 # GSM8K's own ways to end. A Markdown heading can begin with the same four signs.
 LAST_LINE = re.compile(r"(?:####|^A:) *(?!\d+[.)] )(?=[-−$\d.]|\(?[A-Z]\)?$)(.{1,40})$", re.MULTILINE)
-SENTENCE_END = re.compile(r"(?:(?<=[\d)\]}$*\"”%])|(?<=[^\W\d]{4}))[.!?]+[*\"”]* +(?=[^\sa-z])|[。！]")
+SENTENCE_END = re.compile(r"(?=[.!?])(?:(?<=[\d)\]}$*\"”%])|(?<=[^\W\d]{4}))[.!?]+[*\"”]* +(?=[^\sa-z])|[。！]")
 
 
 class Statement(NamedTuple):
@@ -110,8 +110,10 @@ def to_this_question(reply: str) -> str:
     if "<" in reply:
         before, *blocks = REASONING_STARTS.split(reply)
         reply = before + "".join("".join(REASONING_ENDS.split(block)[1:]) for block in blocks)
-    reply = _before_the_next_question(reply)
-    *taken_back, rest = RETRACTION.split(reply) if RETRACTION_WORD.search(reply) else [reply]
+    reply = _before_the_next_question(reply) if "\n" in reply else reply.strip()
+    if not RETRACTION_WORD.search(reply):
+        return reply
+    *taken_back, rest = RETRACTION.split(reply)
     return rest.strip() if "".join(taken_back).strip() and rest.strip(" .") else reply
 
 
@@ -177,7 +179,7 @@ def _in_words(reply: str, lowered: str, words: tuple[str, ...]) -> Iterator[Stat
             continue
         line_so_far = lowered[max(word.start() - 150, 0) : word.start()].rpartition("\n")[2]
         before = line_so_far.rpartition(". ")[2]
-        if NOT_ITS_OWN.search(before):
+        if before not in ("", "the ") and NOT_ITS_OWN.search(before):
             continue
         if link["heading"] is not None and not OPENS_A_HEADING.fullmatch(line_so_far):
             continue

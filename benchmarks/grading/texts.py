@@ -27,8 +27,8 @@ SAYS_YES_OR_NO = re.compile(
     r"(?: ?[^\w\s]|$| (?:it|they|he|she|because|both)\b)"
 )
 EITHER_OR = re.compile(r"[,:] ((?:[^,:?]{1,40}, ){0,5}[^,:?]{1,40}?,? or [^,:?]{1,40})\?")
-KNOWN_BY_ITS_END = re.compile(r"(?:Mount|Mt\.?|Lake|River|Sir|Dame) ([A-Z].+)")
-PERSON = re.compile(r"[A-Z][\w.'-]+(?: [A-Z][\w.'-]*)? ([A-Z][^\W\dA-Z]{3,})")
+WITH_A_TITLE = re.compile(r"(?:Mount|Mt\.?|Lake|River|Sir|Dame) ([A-Z].+)|([A-Z].+) (?:Ocean|Desert|River)")
+PERSON = re.compile(r"[A-Z][\w.'-]+ ((?:[A-Z][\w.'-]* )?([A-Z][^\W\dA-Z]{3,}))")
 QUALIFIER = re.compile(r" \([^()]{3,}\)$")
 
 
@@ -69,8 +69,8 @@ def _is_a_short_form(text: str, answers: Sequence[str], question: str) -> bool:
     """A surname where the question asks who, "Everest" for Mount Everest, or a list in another order."""
     asks_who = re.search(r"(?i)\bwho(?:m|se)?\b", question)
     for answer in answers:
-        ending = KNOWN_BY_ITS_END.fullmatch(answer) or (asks_who and PERSON.fullmatch(answer))
-        if ending and folded(ending[1]) == folded(text):
+        name = WITH_A_TITLE.fullmatch(answer) or (asks_who and PERSON.fullmatch(answer))
+        if name and folded(text) in map(folded, filter(None, name.groups())):
             return True
         if " and " in answer and _listed(answer) == _listed(text):
             return True

@@ -16,6 +16,7 @@ ASIDE = re.compile(r"(?<=\S) \((?:[^()]|\([^()]*+\))*+\)(?! ?[-+*/^=×(\\])")
 WANTS_AN_OPERAND = re.compile(r"(?:[-+*/^=×,]|\\[a-z]+|sqrt|\bis)$")
 SIDE_BY_SIDE = re.compile(r"\d[\d,.]*+%?(?:(?: ?- ?| )\d[\d,.]*+%?)++")
 IN_A_LIST = re.compile(r",? (?:and|or) | ?,(?!\d{3}(?!\d)) ?")
+UNIT_AT_THE_END = re.compile(r" ([a-z]{2,3}) ?(?:\^\{?[23]\}?)?$")
 ASKS_FOR_A_UNIT = re.compile(r"(?i)\bhow many (?:total |more )?(\w+)")
 
 
@@ -65,6 +66,8 @@ class Key:
             text = self.result(text)
         if number := read_number(text):
             return self.spelt(number)
+        if (ending := UNIT_AT_THE_END.search(text)) and unit_named(ending[1]):
+            text = text[: ending.start()]
         is_a_section_number = re.search(r"\.\d+\.\d", text)
         if not text or is_a_section_number or not formulas.is_well_formed(text):
             return None

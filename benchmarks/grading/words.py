@@ -35,7 +35,9 @@ ORDINARY_WORD = re.compile("a|i|am|an|as|at|be|he|if|in|is|it|me|no|of|on|or|so|
 ROMAN_ONES = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 ROMAN_NUMERALS = [tens + ones for tens in ("", "X", "XX") for ones in ROMAN_ONES]
 # After a name. A lone I, V or X before another word is more likely a word or an initial.
-ROMAN_NUMERAL = re.compile(rf"(?<=[a-z] )(?:{'|'.join(ROMAN_NUMERALS[1:])})\b(?![-'.]\w)(?<! [IVX](?=\.? [A-Za-z]))")
+ROMAN_NUMERAL = re.compile(
+    rf"(?<=[a-z] )(?:{'|'.join(ROMAN_NUMERALS[1:])})\b(?![-'.]\w)(?<! [IVX](?=\.? [a-z]))", re.IGNORECASE | re.ASCII
+)
 SUFFIX_OF_A_NOTE = re.compile(r"(?<=\b[A-G])[ -](sharp|flat)\b")
 DENIED = re.compile(
     r"(?:\b(?:not|neither|nor|nicht|pas|no es|не|instead of|followed by|(?<!other )than"
@@ -135,7 +137,7 @@ def _respelt(text: str) -> str:
         text = unicodedata.normalize("NFC", text)
     text = SUFFIX_OF_A_NOTE.sub(lambda suffix: "#" if suffix[1] == "sharp" else "♭", text)
     text = alpha2digit(text, "en", 0)
-    text = ROMAN_NUMERAL.sub(lambda numeral: str(ROMAN_NUMERALS.index(numeral[0])), text)
+    text = ROMAN_NUMERAL.sub(lambda numeral: str(ROMAN_NUMERALS.index(numeral[0].upper())), text)
     return in_one_order(text)
 
 

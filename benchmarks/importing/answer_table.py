@@ -12,6 +12,7 @@ from benchmarks.rows import AnswerRow, Status, Who
 if TYPE_CHECKING:
     from benchmarks.kind import Kind
 
+WHO_COLUMNS = tuple(who.value for who in Who)
 USUAL_COLUMNS = frozenset(["item", "test", "answer", "correct", "model", "people", "rater", "sample"])
 STATUSES: dict[str, str] = {
     **{status.value: status.value for status in Status},
@@ -84,7 +85,7 @@ def _object(record: Record, column: str) -> dict[str, Any]:
 
 
 def source_of(record: Record) -> tuple[str, str]:
-    named = [(name, who.value) for who in Who if (name := record.optional(who))]
+    named = [(name, who) for who in WHO_COLUMNS if who in record and (name := record.optional(who))]
     if len(named) > 1:
         raise UserError("this row names both a model and people")
     return named[0] if named else ("", Who.PEOPLE if record.text("rater") else "")

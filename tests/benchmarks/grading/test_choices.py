@@ -48,6 +48,8 @@ def picked(reply, choices=CITIES, rule="choice"):
         "Let me restate it.\nQuestion: Which is the capital?\nAnswer: B",
         "A) Rome: no, Italy.\nB) Paris: yes.\nC) No.\nD) No.\n\nSo B.",
         "The answer is as follows:\nB",
+        "It is the:\n\n**B. Paris**\n\nRome (A) is in Italy.",
+        "A. Rome – Incorrect. Italy.\nB. Paris – Correct. France.",
         *("i think its b", "b i think", "Ans: b", '{"choice": "B"}', "La respuesta correcta es la B.", "故选B。"),
         *("A: Paris", "A: Let's think step by step.\nRome is in Italy. That is (B).", "A is tempting, but B is right."),
         *("Answer: A\n\nCorrection: B", "The answer is A. Wait, no: that is Italy. So it must be B."),

@@ -134,7 +134,11 @@ from tests.support.grading import graded, misgraded, written
             ["2*sqrt(3)", "2√3", "sqrt(12)", "2 sqrt 3", "2 x sqrt(3)", "2 root 3", "$2\\sqrt3$ cm", "2√3 ≈ 3.46"],
             ["2", "3", "3\\sqrt{2}"],
         ),
-        ("7\\pi", ["7π", "7 pi", "7*pi", "\\boxed{7\\pi \\text{ square units}}"], ["7", "22", "\\pi"]),
+        (
+            "7\\pi",
+            ["7π", "7 pi", "7*pi", "It is **7π cm²**.", "\\boxed{7\\pi \\text{ square units}}"],
+            ["7", "22", "\\pi"],
+        ),
         ("4t", ["4*t", "4 t", "\\boxed{4t}"], ["4", "4t+1"]),
         ("(0, 1]", ["(0,1]", "\\left(0, 1\\right]", "0 < x <= 1"], ["(0, 1)", "[0, 1]", "0, 1"]),
         ("(3, -1)", ["(3,-1)", "The point is $(3, -1)$.", "x = 3, y = -1"], ["(-1, 3)", "3"]),
@@ -153,7 +157,16 @@ from tests.support.grading import graded, misgraded, written
         (
             "64",
             [
-                *("that's 64", "He pays $64 for 8 pairs.", "He pays $64 instead of $80.", "He pays $64, saving $16."),
+                *(
+                    "that's 64",
+                    "$64/day",
+                    "64. He buys 16 glasses.",
+                    "So it is 64.\n\nLet me know about the 3 steps!",
+                    "| **Total** | 16 | **$64** |",
+                    "He pays $64 for 8 pairs.",
+                    "He pays $64 instead of $80.",
+                    "He pays $64, saving $16.",
+                ),
                 *(
                     "The total is $64: $40 and $24.",
                     "So it is $64.\n\n**Check:** 64 / 8 = 8",

@@ -74,13 +74,14 @@ from tests.support.grading import misgraded, written
         ("दिल्ली", ["राजधानी दिल्ली है"], ["दिल"]),
         (
             "July 20, 1969",
-            ["20 July 1969", "On the 20th of July, 1969.", "1969-07-20", "Jul. 20, 1969"],
+            ["20 July 1969", "On the 20th of July, 1969.", "1969-07-20", "7/20/1969", "Jul. 20, 1969"],
             ["July 2, 1969"],
         ),
         ("1914–1918", ["From 1914 to 1918.", "1914-18"], ["1914-1919"]),
-        ("Henry VIII", ["Henry the Eighth", "henry 8th"], ["Henry VII"]),
+        ("Henry VIII", ["Henry the Eighth", "henry 8th", "henry viii"], ["Henry VII"]),
         ("Sudan", ["It is Sudan."], ["South Sudan", "Egypt. Many think Sudan."]),
         ("France and Spain", ["Spain & France", "France, Spain"], ["France", "Spain and Italy"]),
+        ("Pacific Ocean", ["the Pacific"], ["Atlantic Ocean"]),
         ("Mount Everest", ["Everest"], ["Mount"]),
         ("Bern", [], ["Nicht Bern, sondern Zürich.", "Bern? No, Zürich."]),
         (
