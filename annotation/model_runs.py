@@ -13,6 +13,7 @@ from benchmarks.llm.posing import Briefing
 from benchmarks.llm.running import Run
 from benchmarks.llm.settings import TASKS
 from benchmarks.models import Dataset
+from benchmarks.rehearsal import rehearse
 
 
 def prepare(dataset: str, task: str, fields: Mapping[str, Any], key_endpoints: Collection[str] | None = None) -> Run:
@@ -25,8 +26,9 @@ def prepare_for_console(dataset: str, task: str, fields: Mapping[str, Any]) -> R
     return prepare(dataset, task, fields, site.KEY_ENDPOINTS)
 
 
-def forecast(dataset: str, task: str, fields: Mapping[str, Any]) -> str:
-    return prepare_for_console(dataset, task, fields).forecast()
+def forecast(dataset: str, task: str, fields: Mapping[str, Any], key_endpoints: Collection[str] | None) -> str:
+    """Preparing a run makes the items to be answered, and may settle the dataset's kind. None of that is kept."""
+    return rehearse(lambda: prepare(dataset, task, fields, key_endpoints).forecast())
 
 
 def _briefing(dataset: str, name: str) -> Briefing:

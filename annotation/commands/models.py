@@ -13,10 +13,11 @@ GO_ON = "Finished answers are kept. Start the same run again to go on."
 def run(arguments: Namespace) -> None:
     names = TASKS[arguments.task].__struct_fields__
     fields = {name: value for name, value in vars(arguments).items() if name in names and value is not None}
-    prepared = model_runs.prepare(arguments.dataset, arguments.task, fields)
-    print(prepared.forecast(), file=sys.stdout if arguments.dry_run else sys.stderr, flush=True)
     if arguments.dry_run:
+        say([model_runs.forecast(arguments.dataset, arguments.task, fields, None)])
         return
+    prepared = model_runs.prepare(arguments.dataset, arguments.task, fields)
+    print(prepared.forecast(), file=sys.stderr, flush=True)
     try:
         with progress_bar() as progress:
             lines = prepared.carry_out(progress)

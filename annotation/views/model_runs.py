@@ -1,5 +1,6 @@
 from types import SimpleNamespace
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -20,7 +21,7 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
     form, forecast = SchemaForm(TASKS[task], request.POST or None, _earlier_settings(request)), ""
     if form.is_valid():
         try:
-            forecast = offload(model_runs.forecast, name, task, form.cleaned_data).result()
+            forecast = offload(model_runs.forecast, name, task, form.cleaned_data, settings.KEY_ENDPOINTS).result()
         except UserError as error:
             form.add_error(None, str(error).replace("`", ""))
     if forecast and request.POST.get("start") == forecast:

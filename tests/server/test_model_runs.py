@@ -86,3 +86,19 @@ def test_a_run_from_the_console_outlives_a_restart_and_can_be_stopped(either_sit
     again = console.post(job, data=form | {"go_on": 1}).url
     until(lambda: "18 calls" in console.get(again).text)
     assert site.sql("SELECT state FROM annotation_job ORDER BY id") == [("failed",), ("done",)]
+
+
+def test_a_dry_run_counts_the_calls_and_changes_nothing(either_site, tmp_path):
+    site = either_site
+    responses = [{"prompt": "P", "model": model, "response": f"{model} is red. It is tall."} for model in "ab"]
+    site.run("import", "d", write_table(tmp_path / "r.csv", responses))
+    tables = ("dataset", "item", "source", "answer", "pendingimport")
+    before = [site.sql(f"SELECT * FROM benchmarks_{table}") for table in tables]
+    with ScriptedEndpoint(lambda request: "Claims: NONE") as endpoint:
+        extract = ["extract", "d", *endpoint.options, "--method", "one-prompt"]
+        assert "4 answers to get" in site.run(*extract, "--dry-run")
+        assert "2 answers to get" in site.run("run", "d", *endpoint.options, "--dry-run")
+        assert [site.sql(f"SELECT * FROM benchmarks_{table}") for table in tables] == before
+        assert not endpoint.requests and not list(site.home.glob(".rehearsal*"))
+        site.run(*extract)
+        assert len(endpoint.requests) == 4

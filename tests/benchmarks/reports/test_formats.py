@@ -6,6 +6,7 @@ import subprocess
 
 import openpyxl
 import pytest
+from PIL import Image
 
 from benchmarks.reports.formats import FORMATS
 from tests.support.datasets import load, write_puzzles, write_table
@@ -21,20 +22,39 @@ def download(researcher, tmp_path):
     return lambda name: researcher.get(f"/datasets/d/{name}").getvalue()
 
 
-def test_the_page_offers_every_format(download):
+def test_the_page_offers_every_format_and_keeps_text_as_text(download):
     page = download("").decode()
     assert "<script>x" not in page and "&lt;script&gt;x" in page
-    for name in [
-        *(f"report.{suffix}" for suffix in FORMATS),
-        "answers.csv",
-        "answers.jsonl",
-        "answers.xlsx",
-        "plot-0.png",
-    ]:
+    for name in [*(f"report.{suffix}" for suffix in FORMATS), "answers.csv", "answers.jsonl", "answers.xlsx"]:
         assert name in page
-        assert len(download(name)) > 500
     assert b"<script>x" not in download("report.html")
     assert rb"\<script>" in download("report.md")
+
+
+def test_every_download_holds_the_figures(download):
+    """Tasks 0 to 2 of the six are solved."""
+    [found] = [
+        row
+        for row in json.loads(download("report.json"))
+        if row["metric"] == "accuracy" and row["source"] == "[p]" and row["group"] == "all"
+    ]
+    assert found["value"] == 0.5
+    interval = f"{found['low'] * 100:.1f}, {found['high'] * 100:.1f}"
+    for suffix in ("text", "md", "html"):
+        assert interval in download(f"report.{suffix}").decode(), suffix
+    assert f"{found['low'] * 100:.1f}" in download("report.tex").decode()
+    assert str(found["low"]) in download("report.csv").decode()
+    estimates = openpyxl.load_workbook(io.BytesIO(download("report.xlsx")))["estimates"]
+    assert pytest.approx(found["low"]) in [row[9] for row in estimates.values]
+    assert download("report.pdf").startswith(b"%PDF") and download("report.png") == download("plot-0.png")
+    assert len(Image.open(io.BytesIO(download("plot-0.png"))).getcolors(10**6)) > 10
+    sheet = list(openpyxl.load_workbook(io.BytesIO(download("answers.xlsx"))).active.values)
+    for rows in (
+        [json.loads(line) for line in download("answers.jsonl").splitlines()],
+        list(csv.DictReader(io.StringIO(download("answers.csv").decode("utf-8-sig")))),
+        [dict(zip(sheet[0], row, strict=True)) for row in sheet[1:]],
+    ):
+        assert [float(row["correct"]) for row in rows] == [1, 1, 1, 0, 0, 0] * 2
 
 
 def test_the_api_serves_the_same_estimates(download, researcher):
