@@ -121,7 +121,7 @@ def _spellings(phrase: str) -> list[Spelling]:
     if not words.joined:
         return []
     found = [Spelling(words.joined)]
-    if re.match(r"(?i)an? \w", words.text):
+    if len(words.folded) > 1 and re.match(r"(?i)an? ", words.text):
         found.append(Spelling("".join(words.folded[1:]), lost_its_a=words.folded[0] == "a"))
     if len(words.folded[-1]) > 3 and words.folded[-1].isalpha():
         for spelling in list(found):

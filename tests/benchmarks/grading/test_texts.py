@@ -89,6 +89,7 @@ from tests.support.grading import misgraded, written
             ["Yep", "Both are writers, so yes."],
             ["No. Yes, both wrote, but not novels.", "I can't say yes without more."],
         ),
+        ("a _", ["A _"], ["b"]),
         ("?!", ["?!"], ["!", "..."]),
     ],
 )
