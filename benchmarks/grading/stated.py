@@ -72,7 +72,7 @@ BETWEEN_BOXES = re.compile(r"(?:[\s$*]|\\[()\[\],;]|\\quad)*+(?:\\text\{)?\s*+(,
 TAG = re.compile(r"<(?:final[_ ]?)?answer>|<\|begin_of_box\|>|\[\[(?=[\w .-]{1,20}\]\])")
 TAG_END = re.compile(r"</|<\|end_of_box|\]\]|\Z")
 # GSM8K's own ways to end. A Markdown heading can begin with the same four signs.
-LAST_LINE = re.compile(r"(?:####|^A:) *(?!\d+[.)] )(?=[-−$\d.]|\(?[A-Z]\)?$)(.{1,40})$", re.MULTILINE)
+LAST_LINE = re.compile(r"(?:####|^A:(?=.*\Z)) *(?!\d+[.)] )(?=[-−$\d.]|\(?[A-Z]\)?$)(.{1,40})$", re.MULTILINE)
 SENTENCE_END = re.compile(r"(?=[.!?])(?:(?<=[\d)\]}$*\"”%])|(?<=[^\W\d]{4}))[.!?]+[*\"”]* +(?=[^\sa-z])|[。！]")
 
 

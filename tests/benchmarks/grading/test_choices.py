@@ -120,6 +120,7 @@ def test_no_option_or_several_are_unreadable(reply):
         (list("stuvwxyzab"), "The answer is I.", "I"),
         (list("stuvwxyzab"), "Answer: I think it is (C).", "C"),
         (["I only", "II only", "I and II"], "Answer: I and II", "C"),
+        (["50", "75"], "Take each:\nA: 50\nB: 75\nSo it must be B.", "B"),
         (["50 km/h", "75 km/h"], "\\boxed{75}", "B"),
         (["True", "False"], "False. Paris is not in Italy.", "B"),
         (["Yes", "No"], "Yes, there is no doubt.", "A"),
