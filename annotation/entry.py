@@ -5,14 +5,16 @@ import time
 from contextlib import suppress
 
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 
 from annotation import assignment
-from annotation.models import Participant, Study
+from annotation.models import Erasure, Participant, Study
 from annotation.platforms import Identity, TurnedAway, platform_of
 from annotation.rater import Ending, Rater, Stage
 from benchmarks.models import Respondent
 
 MOST_RELOADS_KEPT = 50
+ERASED = "Your record in this study has been erased, and it can be done only once. Please contact the researcher."
 
 
 def find(slug: str, token: str) -> Rater | None:
@@ -24,6 +26,8 @@ def find(slug: str, token: str) -> Rater | None:
 def arrive(study: Study, token: str, identity: Identity | None) -> Rater:
     """An id in the link outranks the cookie: people share computers."""
     rater = _identified(study, identity, token) if identity else find(study.slug, token)
+    if not rater and token and any(erased.token_hash == erased.hash_of(token) for erased in _erasures(study)):
+        raise TurnedAway(ERASED)
     if not rater and platform_of(study.rules.protocol).needs_id(study.rules.protocol):
         raise TurnedAway("This link lacks your participant id. Please start again from the site that sent you.")
     rater = rater or _register(study, Identity(""))
@@ -43,6 +47,8 @@ def arrive(study: Study, token: str, identity: Identity | None) -> Rater:
 def _identified(study: Study, identity: Identity, token: str) -> Rater:
     where = "p.study_id = %s AND p.platform_id = %s AND p.platform_id > ''", [study.id, identity.person]
     if not Rater.locked(*where):
+        if any(erased.id_hash == erased.hash_of(identity.person) for erased in _erasures(study)):
+            raise TurnedAway(ERASED)
         with suppress(IntegrityError), transaction.atomic():  # they may have opened two tabs at once
             return _register(study, identity)
     [rater] = Rater.locked(*where)
@@ -54,6 +60,10 @@ def _identified(study: Study, identity: Identity, token: str) -> Rater:
     if rater.token != token:  # an id can be guessed, so it must not open an earlier answer
         rater.progress.previous, rater.progress.correcting = None, False
     return rater
+
+
+def _erasures(study: Study) -> QuerySet[Erasure]:
+    return Erasure.objects.filter(study=study)
 
 
 def _register(study: Study, identity: Identity) -> Rater:

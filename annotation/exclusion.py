@@ -1,9 +1,9 @@
-"""Leaving a person out of the analysis, which can be undone and has no bearing on their pay; or erasing them."""
+"""Leaving a person out of the analysis, which can be undone and has no bearing on their pay."""
 
 from annotation import assignment
 from annotation.models import answers_of
 from annotation.rater import Rater
-from benchmarks.models import Answer, Dataset, Respondent
+from benchmarks.models import Dataset, Respondent
 from benchmarks.rows import MISSING, Role
 
 
@@ -24,12 +24,4 @@ def include(rater: Rater) -> None:
 def _set(rater: Rater, included: bool, reason: str) -> None:
     rater.included = included
     Respondent.objects.filter(id=rater.respondent_id).update(included=included, reason=reason)
-    Dataset.objects.get(source=rater.rules.source_id).touch()
-
-
-def erase(rater: Rater) -> None:
-    """Delete everything about a person. Their slots open again."""
-    assignment.release(rater, filled_too=True)
-    Answer.with_pending.filter(source_id=rater.rules.source_id, respondent_id=rater.respondent_id).delete()
-    Respondent.objects.filter(id=rater.respondent_id).delete()
     Dataset.objects.get(source=rater.rules.source_id).touch()

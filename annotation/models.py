@@ -1,3 +1,5 @@
+import hmac
+import secrets
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -84,6 +86,25 @@ class Participant(models.Model):
                 fields=["study", "platform_id"], name="one_per_person", condition=models.Q(platform_id__gt="")
             )
         ]
+
+
+class Erasure(models.Model):
+    """All that is left of an erased participant: enough to know them if they come back, but not to name them."""
+
+    study = models.ForeignKey(Study, models.SET_NULL, null=True)  # never deleted: `offload.kept` counts these rows
+    key = models.TextField()  # not the installation's secret key, which no backup holds
+    id_hash = models.TextField()
+    token_hash = models.TextField()
+
+    @classmethod
+    def record(cls, person: Participant) -> None:
+        erasure = cls(study_id=person.study_id, key=secrets.token_hex(32))
+        erasure.id_hash = erasure.hash_of(person.platform_id)
+        erasure.token_hash = erasure.hash_of(person.token)
+        erasure.save()
+
+    def hash_of(self, text: str) -> str:
+        return hmac.new(self.key.encode(), text.encode(), "sha256").hexdigest()
 
 
 class Slot(models.Model):

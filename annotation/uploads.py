@@ -37,6 +37,12 @@ def save(files: Iterable[UploadedFile]) -> str:
     return upload
 
 
+def delete_all() -> None:
+    """For an erasure. Workbooks and archives hide their text, so there is no telling which of them name a person."""
+    for upload in (settings.HOME / "uploads").glob("*"):
+        shutil.rmtree(upload)
+
+
 def paths(upload: str) -> list[Path]:
     if not folder(upload).is_dir():
         raise UserError("That upload has expired. Please upload the files again.")

@@ -1,6 +1,7 @@
 """A researcher's own grade, for one answer or for everyone who gave a spelling. Each is recorded and can be undone."""
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from benchmarks import items, regrading
@@ -61,6 +62,30 @@ def undo(overruling_id: int, by: str) -> None:
             Item.objects.filter(id=item.id).update(solution=item.solution)
             regrading.store(grades)
             dataset.touch()
+
+
+def forget_spellings(dataset: Dataset, leaving: QuerySet[Answer]) -> None:
+    """Delete the spellings that only these answers gave, with their records. The caller holds the import lock.
+
+    One that someone else gave too is as much theirs, and their grade rests on it.
+    """
+    answered = Item.objects.filter(id__in=leaving.values("item_id"))
+    ever_accepted = Overruling.objects.filter(answer=None).values("item_id")
+    concerned = answered.filter(Q(solution__has_key="accepted") | Q(id__in=ever_accepted))
+    for item_id in list(concerned.values_list("id", flat=True)):
+        item = items.load(item_id)
+        theirs = leaving.filter(item_id=item_id)
+        staying = Answer.objects.filter(item_id=item_id).exclude(id__in=theirs)
+        forgotten = _spellings(dataset, item, theirs) - _spellings(dataset, item, staying)
+        Overruling.objects.filter(item_id=item_id, answer=None, spelling__in=forgotten).delete()
+        accepted = [spelling for spelling in item.solution.pop("accepted", ()) if spelling not in forgotten]
+        if accepted:
+            item.solution["accepted"] = accepted
+        Item.objects.filter(id=item_id).update(solution=item.solution)
+
+
+def _spellings(dataset: Dataset, item: InContext, answers: QuerySet[Answer]) -> set[str]:
+    return {dataset.kind.spelling(item, value, raw) for value, raw in answers.values_list("value", "raw")}
 
 
 def _overruled_by(record: Overruling, item: InContext) -> set[int]:

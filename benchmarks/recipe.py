@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import ClassVar
 
+from django.db.models import QuerySet
 from msgspec import Struct
 
-from benchmarks.models import Dataset
+from benchmarks.models import Dataset, Item, Respondent
 from benchmarks.rows import Row
 
 
@@ -17,3 +18,8 @@ class Recipe(Struct, forbid_unknown_fields=True, kw_only=True):
 
     def rows(self, origin: Dataset) -> Iterator[Row]:
         raise NotImplementedError
+
+    @classmethod
+    def quoting(cls, respondent: Respondent) -> QuerySet[Item]:
+        """The items into which it has copied this person's answers, so that an erasure reaches them."""
+        return Item.objects.none()

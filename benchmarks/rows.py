@@ -14,6 +14,7 @@ class Role(StrEnum):
     CHECK = "check"
     PRACTICE = "practice"
     SUBJECT = "subject"  # not put to raters itself: other items are made from it, or show it as their parent
+    WITHDRAWN = "withdrawn"  # it showed the answer of someone who has been erased
 
 
 class Status(StrEnum):
@@ -85,6 +86,7 @@ class AnswerRow(Struct, array_like=True, gc=False):
     audit: str | None = None
     audit_chance: float | None = None
     is_a_mark: bool = False  # on an audit sheet: it must be a person's, and corrects any earlier one of theirs
+    is_withdrawn: bool = False  # its item is, and so cannot be made again where it is lacking
     likely_source: str = ""  # a model's name that the user's own choice overrides
     place: str = ""
 

@@ -10,6 +10,7 @@ from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from typing import Any, TypeVar
 
 import django
+from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connections
@@ -21,6 +22,7 @@ PATIENCE_SECONDS = 2  # after which a page shows that it is working, and asks ag
 DIED = "The process that was working on this ended, perhaps because it ran out of memory."
 
 _kept: dict[tuple, Future] = {}
+_erasures_seen = 0
 _lock = threading.RLock()
 _pool: ProcessPoolExecutor | None = None
 _timer: threading.Timer | None = None
@@ -83,6 +85,13 @@ def offload(function: Callable[..., T], *args: Any) -> "Future[T]":
 
 def kept(function: Callable[..., T], args: tuple, state: Callable[[], str], as_of: str) -> tuple["Future[T]", str]:
     """As `offload`, but done once for each state of the data. An earlier state, `as_of`, is served while it is kept."""
+    global _erasures_seen
+    with _lock:
+        # Counted in the database, because another server may have done the erasing.
+        erasures = apps.get_model("annotation", "Erasure").objects.count()
+        if erasures != _erasures_seen:
+            _erasures_seen = erasures
+            forget_kept()
     if (function, args, as_of) not in _kept:
         as_of = state()
     with _lock:
@@ -93,6 +102,11 @@ def kept(function: Callable[..., T], args: tuple, state: Callable[[], str], as_o
         if len(_kept) > MOST_KEPT:
             del _kept[next(iter(_kept))]
     return future, as_of
+
+
+def forget_kept() -> None:
+    with _lock:
+        _kept.clear()
 
 
 def run_worker(queue: str) -> None:

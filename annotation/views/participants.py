@@ -6,7 +6,7 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from annotation import exclusion, monitoring
+from annotation import erasure, exclusion, monitoring
 from annotation.models import Participant, answers_of
 from annotation.rater import Rater
 from annotation.site.offload import PATIENCE_SECONDS
@@ -27,6 +27,7 @@ def page(request: HttpRequest, participant_id: int) -> HttpResponse:
         "study": person.study,
         "status": monitoring.status_of(person),
         "flags": next((other.flags for other in people if other.id == person.id), ["still being worked out"]),
+        "elsewhere": erasure.others_with_the_id(person),
         "page": shown,
         "rows": [(answer, to_json(answer.detail)) for answer in shown],
         "replay": person.study.rules.page.replay,
@@ -37,12 +38,10 @@ def page(request: HttpRequest, participant_id: int) -> HttpResponse:
 
 def _act(request: HttpRequest, person: Participant) -> HttpResponse:
     action, reason = request.POST.get("action"), request.POST.get("reason", "").replace("\0", "").strip()
+    if action == "erase" and request.POST.get("sure"):
+        return _erase(request, person)
     with transaction.atomic():
         [rater] = Rater.locked("p.id = %s", [person.id])
-        if action == "erase" and request.POST.get("sure"):
-            exclusion.erase(rater)
-            messages.success(request, "Everything about that participant is erased, and their slots are open again.")
-            return redirect("study", person.study_id)
         if action == "exclude" and reason:
             exclusion.exclude(rater, reason)
         elif action == "include":
@@ -51,3 +50,12 @@ def _act(request: HttpRequest, person: Participant) -> HttpResponse:
             raise UserError("An exclusion needs a reason, and an erasure needs its box ticked.")
         rater.save()
     return redirect("participant", person.id)
+
+
+def _erase(request: HttpRequest, person: Participant) -> HttpResponse:
+    other_studies = [other.study.name for other in erasure.others_with_the_id(person)]
+    erasure.erase(person)
+    messages.success(request, "That participant is erased, and their slots are open again. Backups still hold them.")
+    if other_studies:
+        messages.warning(request, f"The same id is still in {', '.join(other_studies)}. Erase it there too if need be.")
+    return redirect("study", person.study_id)

@@ -7,7 +7,7 @@ from benchmarks import limits
 from benchmarks.errors import UserError, quoted
 from benchmarks.importing.documents import DELIMITED, Document, Table
 from benchmarks.importing.records import Record, parse_cell, slug
-from benchmarks.rows import AnswerRow, Status, Who
+from benchmarks.rows import AnswerRow, Role, Status, Who
 
 if TYPE_CHECKING:
     from benchmarks.kind import Kind
@@ -71,6 +71,7 @@ def _read_further_columns(record: Record, row: AnswerRow) -> None:
 
 def _read_export_columns(record: Record, row: AnswerRow) -> None:
     row.is_exported = True
+    row.is_withdrawn = record.optional("role") == Role.WITHDRAWN
     row.ruling = record.verdict("correct") if record.optional("overruled") else None
     row.former = _object(record, "former") or None
     row.audit = record.optional("audit") or None

@@ -13,7 +13,7 @@ from benchmarks.importing.ledger import Ledger, Outcome
 from benchmarks.importing.sources import Sources
 from benchmarks.kind import Kind
 from benchmarks.models import Answer
-from benchmarks.rows import AnswerRow, Graded, ItemRow, Remark, Row, Status, Who
+from benchmarks.rows import AnswerRow, Graded, ItemRow, Remark, Role, Row, Status, Who
 
 COLUMNS = (
     *("item_id", "source_id", "respondent_id", "trial", "attempt", "value", "status", "score", "raw", "verdict"),
@@ -48,6 +48,8 @@ class AnswerWriter:
                 source_id, respondent_id = self.sources.ids(row)
                 value = None if graded.value is None else to_json(graded.value)
                 raw = _raw(row, graded, value)
+                if item.role == Role.WITHDRAWN:  # a judge that was asked before the erasure may quote it
+                    raw, row.explanation, row.detail = "", "", {}
                 repeats = not row.respondent and (row.who == Who.PEOPLE or row.reply is None)
                 trial = ledger.enter(
                     (item.id, source_id, respondent_id),

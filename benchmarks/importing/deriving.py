@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from benchmarks import schemas
+from benchmarks.db import exclusively
 from benchmarks.errors import UserError
 from benchmarks.importing.pipeline import Options, import_rows
 from benchmarks.importing.summary import OnProgress, Summary, quietly
@@ -45,4 +46,5 @@ def derive(name: str, recipe: str, origin: str, settings: Mapping[str, Any], pro
             raise UserError(f"{origin} holds nothing that the recipe {recipe} can use.")
 
     options = Options(credit=start.credit, licence=start.licence) if schema.needs_origin else Options()
-    return import_rows(name, kind, rows(), options, progress)
+    with exclusively("derive"):  # or it could store what it had read of someone who is erased meanwhile
+        return import_rows(name, kind, rows(), options, progress)

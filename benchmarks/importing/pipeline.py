@@ -191,6 +191,9 @@ class Import:
     def _refuse(self, unknown: Spool[AnswerRow]) -> None:
         places: dict[str, str] = {}
         for row in unknown.rows():
+            if row.is_withdrawn:
+                self.summary.remark("left out, answers about what an erased participant wrote", row.key)
+                continue
             self.summary.remark("left out, answers to unknown items", row.key)
             places.setdefault(f"{row.key} ({row.ask})" if row.ask else row.key, row.place)
         if places and not self.options.skip_unknown:

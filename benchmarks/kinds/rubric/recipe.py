@@ -1,7 +1,9 @@
 import base64
+import re
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
+from django.db.models import QuerySet
 from msgspec import Meta
 from msgspec.json import decode
 
@@ -10,7 +12,7 @@ from benchmarks.blinding import masked
 from benchmarks.db import PUBLISHED, chunked, marks, query
 from benchmarks.grading.stated import without_reasoning
 from benchmarks.kinds.rubric.rubrics import RUBRICS
-from benchmarks.models import Dataset
+from benchmarks.models import Dataset, Item, Respondent
 from benchmarks.recipe import Recipe
 from benchmarks.rows import MISSING, ItemRow, Remark, Role, Row
 
@@ -58,6 +60,12 @@ class Grading(Recipe):
                 content = {"text": masked(text, source)} | ({"top": self.top} if self.rubric == "essay" else {})
                 for ask in RUBRICS[self.rubric]:
                     yield ItemRow(key, content, ask=ask, tags={"source": source}, parent=item.key, bundle=key)
+
+    @classmethod
+    def quoting(cls, respondent: Respondent) -> QuerySet[Item]:
+        """By the end of the key, which every release has written alike. It may go on with the number of a trial."""
+        ending = re.escape(f"@{respondent.source.name}@rater-{respondent.id}") + "(@[0-9]+)?$"
+        return Item.objects.filter(key__contains=f"@rater-{respondent.id}", key__regex=ending)
 
     def _subject(self, origin: Dataset, item: ItemRow) -> ItemRow:
         text, reference, picture = origin.kind.exhibit(item)
