@@ -10,6 +10,7 @@ from django.template.loader import render_to_string
 from annotation import methods, reporting
 from annotation.models import Study
 from annotation.rules import rules_for
+from benchmarks.db import one_moment
 from benchmarks.importing.item_file import write_items
 from benchmarks.models import Dataset
 from benchmarks.reports import formats
@@ -28,7 +29,9 @@ and check that the items' licence allows it.
 """
 
 
+@one_moment()
 def publish(dataset: Dataset, file: IO[bytes]) -> None:
+    dataset.refresh_from_db()  # it was read before this moment
     report = reporting.build(dataset.name, Options())
     studies = Study.ready().filter(dataset=dataset).order_by("id")
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import msgspec
 from django.core.files import locks
-from django.db import connection, connections
+from django.db import connection, connections, transaction
 
 T = TypeVar("T")
 CHUNK_ROWS = 1000  # one transaction's worth: a rater waits for at most this many rows
@@ -81,6 +81,33 @@ def chunked(values: Iterable[T], size: int = CHUNK_ROWS) -> Iterator[list[T]]:
     iterator = iter(values)
     while chunk := list(islice(iterator, size)):
         yield chunk
+
+
+@contextmanager
+def one_moment() -> Iterator[None]:
+    """Every read inside sees the database as the first did. Nothing can be written, and no writer has to wait.
+
+    Within a transaction, or another of these, it leaves things as they are.
+    """
+    connection.ensure_connection()
+    if connection.in_atomic_block:
+        yield
+    elif on_postgres():
+        with transaction.atomic():
+            execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            yield
+    elif connection.connection.in_transaction:
+        yield
+    else:
+        # Straight to the driver: Django's transactions begin by taking the write lock.
+        driver = connection.connection
+        driver.execute("PRAGMA query_only = ON")
+        try:
+            driver.execute("BEGIN DEFERRED")
+            yield
+        finally:
+            driver.rollback()
+            driver.execute("PRAGMA query_only = OFF")
 
 
 @contextmanager

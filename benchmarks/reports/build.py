@@ -4,12 +4,14 @@ from dataclasses import replace
 import pandas as pd
 from msgspec.structs import replace as replace_fields
 
+from benchmarks.db import one_moment
 from benchmarks.models import Dataset
 from benchmarks.reports.data import ReportData, load
 from benchmarks.reports.estimates import ALL, Estimate, Metric, Options, Report, Table
 from benchmarks.rows import Role, Status
 
 
+@one_moment()
 def build_report(name: str, options: Options) -> Report:
     dataset = Dataset.named(name)
     data = load(dataset, options)

@@ -8,7 +8,7 @@ from typing import IO, Any
 
 import msgspec
 
-from benchmarks.db import stream
+from benchmarks.db import one_moment, stream
 from benchmarks.models import Dataset, Source
 from benchmarks.reports.sheets import write_csv, write_workbook
 from benchmarks.rows import Who
@@ -42,6 +42,7 @@ SQL = """
 """
 
 
+@one_moment()
 def export(dataset: Dataset, file_format: str, file: IO[bytes], renamed: bool = False) -> None:
     """With `renamed`, people get new pseudonyms: an imported file may have named them by their platform ids."""
     header = (*dataset.kind.name_columns(""), *map(str, COLUMNS))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from benchmarks.db import one_moment
 from benchmarks.errors import UserError
 from benchmarks.models import Dataset, Source
 from benchmarks.reports.estimates import Options, Report, Table
@@ -15,6 +16,7 @@ def comparable() -> list[Dataset]:
     return [d for d in Dataset.objects.filter(hidden=False).order_by("name") if "accuracy" in d.kind.headline_tables]
 
 
+@one_moment()
 def build_overview(names: Sequence[str]) -> Report:
     from benchmarks.reports.build import build_report
 
