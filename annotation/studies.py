@@ -33,6 +33,7 @@ from benchmarks.models import Answer, Dataset, Item, Source
 from benchmarks.rows import Role, Who
 
 MOST_SLOTS = 20_000_000
+EDITED_MEANWHILE = "Nothing was saved, because this study was edited after you opened the form."
 
 
 def create_from_file(path: Path) -> Study:
@@ -81,13 +82,14 @@ def create(dataset: Dataset, protocol: Protocol, state: str = Study.State.OPEN) 
             raise UserError(f"There is already a study named {protocol.name!r}.")
         if Source.with_pending.filter(dataset=dataset, name=protocol.name).exists():
             raise UserError(f"{dataset.name} already has answers under the name {protocol.name!r}. Choose another.")
+        protocol = _prepared(dataset, protocol, Counter())
         with transaction.atomic():
             source = Source.objects.create(
                 dataset=dataset, name=protocol.name, who=Who.PEOPLE, attempts=protocol.budget
             )
             study = Study.objects.create(name=protocol.name, slug=secrets.token_hex(8), dataset=dataset, source=source)
         try:
-            _add_version(study, protocol)
+            _add_version(study, protocol, Counter())
             study.state = state
             study.save(update_fields=["state"])
         except BaseException:
@@ -106,12 +108,17 @@ def check_revision(study: Study, protocol: Protocol) -> None:
             )
 
 
-def revise(study: Study, protocol: Protocol) -> None:
-    """New arrivals get the new version. Those at work keep theirs."""
+def revise(study: Study, protocol: Protocol, based_on: int | None = None) -> None:
+    """New arrivals get the new version. Those at work keep theirs. `based_on` is the version that was edited."""
     with exclusively("study"):
         study = Study.objects.get(id=study.id)
+        if based_on is not None and based_on != study.version:
+            if protocol == study.rules.protocol:  # this very edit: it was sent twice, or its job was begun again
+                return
+            raise UserError(EDITED_MEANWHILE)
         check_revision(study, protocol)
-        _add_version(study, protocol)
+        already = Counter(dict(Slot.objects.filter(study=study).values_list("item_id").annotate(Count("id"))))
+        _add_version(study, _prepared(study.dataset, protocol, already), already)
 
 
 def set_state(study: Study, state: str) -> None:
@@ -135,15 +142,29 @@ def _discard(study: Study) -> None:
         study.source.delete()
 
 
-def _add_version(study: Study, protocol: Protocol) -> None:
-    page = get_page(study.dataset.kind_name)
-    protocol = page.prepare(study.dataset, protocol)
-    page = page.for_asks(protocol.asks)
+def _prepared(dataset: Dataset, protocol: Protocol, already: Counter[int]) -> Protocol:
+    """The completed protocol, if it is within the limit. `already` has the study's slots for each item."""
+    page = get_page(dataset.kind_name)
+    protocol = page.prepare(dataset, protocol)
+    total = already.total()
+    for bundle in page.for_asks(protocol.asks).wanted(dataset, protocol, already.copy()):
+        total += len(bundle)
+        _check_size(total)
+    return protocol
+
+
+def _check_size(slots: int) -> None:
+    if slots > MOST_SLOTS:
+        raise UserError(f"A study may want up to {MOST_SLOTS:,} answers. Use `sample` or fewer raters.")
+
+
+def _add_version(study: Study, protocol: Protocol, already: Counter[int]) -> None:
+    page = get_page(study.dataset.kind_name).for_asks(protocol.asks)
     practice = training.practice_items(study.dataset, protocol)
     checks, wanted_checks = training.check_items(study.dataset, protocol, page)
     codes = {name: getattr(protocol, name) or secrets.token_hex(4).upper() for name in platform_of(protocol).made_codes}
     protocol = msgspec.structs.replace(protocol, checks=wanted_checks, **codes)
-    families = _add_slots(study, page, protocol)
+    families = _add_slots(study, page, protocol, already)
     with transaction.atomic():
         study.version += 1
         ProtocolVersion.objects.create(
@@ -158,10 +179,9 @@ def _add_version(study: Study, protocol: Protocol) -> None:
         study.save(update_fields=["version"])
 
 
-def _add_slots(study: Study, page: Page, protocol: Protocol) -> int:
+def _add_slots(study: Study, page: Page, protocol: Protocol, already: Counter[int]) -> int:
     """Add the slots that the study lacks. Returns how many items one rater could be given, up to their number."""
     stored = Slot.objects.filter(study=study)
-    already = Counter(dict(stored.values_list("item_id").annotate(Count("id"))) if study.version else {})
     start = (stored.aggregate(last=Max("position"))["last"] or 0) if study.version else 0
     families = set(stored.values_list("family", flat=True).distinct()[: protocol.items_per_rater] if already else ())
 
@@ -174,8 +194,7 @@ def _add_slots(study: Study, page: Page, protocol: Protocol) -> int:
                 if len(families) < protocol.items_per_rater:
                     families.add(family)
                 yield study.id, item_id, family, position, end
-            if position > MOST_SLOTS:
-                raise UserError(f"A study may want up to {MOST_SLOTS:,} answers. Use `sample` or fewer raters.")
+            _check_size(position - start)  # an import may have added items since they were counted
 
     with exclusively("import"):
         if not study.version:  # within the lock, so that the record and the slots see the same items

@@ -38,7 +38,7 @@ def create_study(progress: OnProgress, fields: dict[str, Any]) -> Result:
     return [], reverse("study", args=[study.id])
 
 
-def revise_study(progress: OnProgress, study_id: int, fields: dict[str, Any]) -> Result:
+def revise_study(progress: OnProgress, study_id: int, fields: dict[str, Any], based_on: int | None = None) -> Result:
     progress("Preparing the items", 0, 0)
-    studies.revise(Study.objects.get(id=study_id), studies.check(fields)[1])
+    studies.revise(Study.objects.get(id=study_id), studies.check(fields)[1], based_on)
     return [], reverse("study", args=[study_id])

@@ -1,4 +1,5 @@
 from concurrent.futures import wait
+from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -6,12 +7,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import urlencode
 
-from annotation import jobs, monitoring, studies, work
-from annotation.models import Study
+from annotation import jobs, monitoring, protocol_changes, studies, work
+from annotation.models import Job, Study
 from annotation.page import Page
 from annotation.pages import get_page
 from annotation.platforms.link import CODES
 from annotation.protocol_form import ProtocolForm
+from annotation.rules import rules_for
 from annotation.site.offload import PATIENCE_SECONDS
 from benchmarks.models import Dataset
 
@@ -35,12 +37,35 @@ def new(request: HttpRequest, name: str) -> HttpResponse:
 
 def edit(request: HttpRequest, study_id: int) -> HttpResponse:
     study = find(study_id)
-    form = ProtocolForm(get_page(study.dataset.kind_name), study.dataset, study, request.POST or None)
-    if form.is_valid():
-        return redirect(
-            "job", jobs.start(f"Revise {study.name}", work.revise_study, study_id=study.id, fields=form.cleaned_data).id
+    page = get_page(study.dataset.kind_name)
+    data, based_on = _edit_so_far(request, study)
+    form = ProtocolForm(page, study.dataset, study, data)
+    context: dict[str, Any] = {"dataset": study.dataset, "study": study, "form": form}
+    if based_on != study.version:
+        opened = rules_for(study.slug, based_on).protocol
+        data, changes = protocol_changes.catch_up(form, opened, study.rules.protocol)
+        context |= {"form": ProtocolForm(page, study.dataset, study, data), "is_stale": True, "changes": changes}
+        return render(request, "console/study_form.html", context, status=409)
+    if request.method == "POST" and form.is_valid():
+        job = jobs.start(
+            f"Revise {study.name}", work.revise_study, study_id=study.id, fields=form.cleaned_data, based_on=based_on
         )
-    return render(request, "console/study_form.html", {"dataset": study.dataset, "study": study, "form": form})
+        return redirect("job", job.id)
+    return render(request, "console/study_form.html", context)
+
+
+def _edit_so_far(request: HttpRequest, study: Study) -> tuple[Any, int]:
+    """What was typed, now or for a job that was refused, and the version that the form was opened at."""
+    if request.method == "POST":
+        data, version = request.POST, request.POST.get("version", "")
+    elif request.GET.get("job", "").isdecimal():
+        job = get_object_or_404(Job, id=request.GET["job"], arguments__study_id=study.id)
+        data, version = job.arguments["fields"], str(job.arguments.get("based_on"))
+    else:
+        return None, study.version
+    # A form that does not say may be as old as the study.
+    known = map(str, range(1, study.version + 1))
+    return data, int(version) if version in known else 1
 
 
 def live(request: HttpRequest, study_id: int) -> HttpResponse:

@@ -17,15 +17,14 @@ from benchmarks.importing.pipeline import discard_pending
 from benchmarks.kinds import kind_names
 from benchmarks.models import Answer, Dataset, PendingImport, Source
 from tests.support.datasets import FIXTURES, estimates, exported, load, open_study, read_table, solve, write_table
+from tests.support.forms import filled_in
 from tests.support.raters import ScriptedRater, prolific_link
 
 pytestmark = pytest.mark.django_db
 
 
 def submit(researcher, url, **changes):
-    form = researcher.get(url).context["form"]
-    values = {field.name: field.value() for field in form if field.value() is not None}
-    return researcher.post(url, values | changes, follow=True)
+    return researcher.post(url, filled_in(researcher.get(url)) | changes, follow=True)
 
 
 @pytest.mark.parametrize("kind", kind_names())
