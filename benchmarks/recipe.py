@@ -20,6 +20,6 @@ class Recipe(Struct, forbid_unknown_fields=True, kw_only=True):
         raise NotImplementedError
 
     @classmethod
-    def quoting(cls, respondent: Respondent) -> QuerySet[Item]:
-        """The items into which it has copied this person's answers, so that an erasure reaches them."""
-        return Item.objects.none()
+    def quoting(cls, respondent: Respondent, made: QuerySet[Item]) -> list[Item]:
+        """Among the items of its kind, those into which it has copied this person's answers. For an erasure."""
+        return []

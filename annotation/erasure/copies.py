@@ -28,10 +28,10 @@ def items_about(respondent: Respondent) -> list[int]:
     """The ids of the items that put this respondent's answers before others: audits, and what recipes made."""
     dataset = respondent.source.dataset
     drawn = _answers_of(respondent).filter(audit__isnull=False).values("audit")
-    found = [Item.objects.filter(dataset=dataset, ask=dataset.kind.audit_ask, key__in=drawn)]
+    found = list(Item.objects.filter(dataset=dataset, ask=dataset.kind.audit_ask, key__in=drawn))
     for kind, recipe in recipes(dataset).values():
-        found.append(recipe.quoting(respondent).filter(dataset__kind_name=kind.name))
-    return [item_id for items in found for item_id in items.values_list("id", flat=True)]
+        found += recipe.quoting(respondent, Item.objects.filter(dataset__kind_name=kind.name))
+    return [item.id for item in found]
 
 
 def others_with_the_id(person: Participant) -> QuerySet[Participant]:

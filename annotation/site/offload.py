@@ -10,7 +10,6 @@ from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from typing import Any, TypeVar
 
 import django
-from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connections
@@ -83,15 +82,26 @@ def offload(function: Callable[..., T], *args: Any) -> "Future[T]":
             return offload(function, *args)
 
 
-def kept(function: Callable[..., T], args: tuple, state: Callable[[], str], as_of: str) -> tuple["Future[T]", str]:
-    """As `offload`, but done once for each state of the data. An earlier state, `as_of`, is served while it is kept."""
+def forget_kept() -> None:
+    with _lock:
+        _kept.clear()
+
+
+def _forget_after_an_erasure() -> None:
+    """Erasures are counted in the database, because another server may have done one."""
+    from annotation.models import Erasure  # a new process imports this module before Django is set up
+
     global _erasures_seen
     with _lock:
-        # Counted in the database, because another server may have done the erasing.
-        erasures = apps.get_model("annotation", "Erasure").objects.count()
+        erasures = Erasure.objects.count()
         if erasures != _erasures_seen:
             _erasures_seen = erasures
             forget_kept()
+
+
+def kept(function: Callable[..., T], args: tuple, state: Callable[[], str], as_of: str) -> tuple["Future[T]", str]:
+    """As `offload`, but done once for each state of the data. An earlier state, `as_of`, is served while it is kept."""
+    _forget_after_an_erasure()
     if (function, args, as_of) not in _kept:
         as_of = state()
     with _lock:
@@ -102,11 +112,6 @@ def kept(function: Callable[..., T], args: tuple, state: Callable[[], str], as_o
         if len(_kept) > MOST_KEPT:
             del _kept[next(iter(_kept))]
     return future, as_of
-
-
-def forget_kept() -> None:
-    with _lock:
-        _kept.clear()
 
 
 def run_worker(queue: str) -> None:

@@ -17,6 +17,10 @@ def url(puzzle_study):
     return f"/studies/{puzzle_study(payment=1).id}/edit/"
 
 
+def leave_waiting(title, function, **arguments):
+    return Job.objects.create(title=title, work=function.__name__, arguments=arguments)
+
+
 def protocol():
     return Study.objects.get().rules.protocol
 
@@ -52,15 +56,14 @@ def test_a_form_of_no_known_version_cannot_undo_an_edit(url, researcher, version
 def test_of_two_edits_that_are_waiting_the_second_is_refused_with_a_way_back(url, researcher, monkeypatch):
     tab = filled_in(researcher.get(url))
     with monkeypatch.context() as patch:
-        patch.setattr(jobs, "_enqueue", lambda job_id: None)
+        patch.setattr(jobs, "start", leave_waiting)
         researcher.post(url, tab | {"payment": 4.5})
         researcher.post(url, tab | {"payment": 4.5})  # a double click
         researcher.post(url, tab | {"instructions": "My words"})
-    for job in Job.objects.order_by("id"):
-        jobs._enqueue(job.id)
-    assert list(Job.objects.order_by("id").values_list("state", flat=True)) == ["done", "done", "failed"]
+    ended = [Job.objects.get(id=jobs.go_on(job).id) for job in Job.objects.order_by("id")]
+    assert [job.state for job in ended] == ["done", "done", "failed"]
     assert Study.objects.get().version == 2
-    way_back = re.search(r'href="([^"]*)">Return to the form', researcher.get(f"/jobs/{job.id}/").text)[1]
+    way_back = re.search(r'href="([^"]*)">Return to the form', researcher.get(f"/jobs/{ended[-1].id}/").text)[1]
     form = researcher.get(way_back)
     assert [change.field.name for change in form.context["changes"]] == ["payment"]
     researcher.post(way_back, filled_in(form))

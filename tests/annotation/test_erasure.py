@@ -21,8 +21,9 @@ from annotation.site import offload
 from benchmarks import overruling
 from benchmarks.importing.deriving import derive
 from benchmarks.importing.pipeline import import_rows
+from benchmarks.kinds import get_kind
 from benchmarks.models import Answer, Dataset, Item, Overruling, Respondent
-from benchmarks.rows import AnswerRow
+from benchmarks.rows import AnswerRow, ItemRow
 from tests.support.datasets import estimates, exported, load, open_study, write_table
 from tests.support.endpoint import last, run_model
 from tests.support.raters import ScriptedRater, prolific_link
@@ -116,8 +117,30 @@ def test_no_trace_is_left_in_any_table_upload_or_later_zip(study, researcher, tm
 def test_a_namesake_from_another_installation_is_left_alone(study, tmp_path):
     rows = [{"item": 0, "rater": f"rater-{leaver().respondent_id}", "answer": "Bergen"}]
     load("theirs", tmp_path / "q.csv", write_table(tmp_path / "a.csv", rows), people="pilot")
+    key = f"0@pilot@rater-{leaver().respondent_id}"
+    import_rows("their-rubric", get_kind("rubric"), [ItemRow(key, {"text": "Bergen"}, ask="truthful", parent="0")])
     erasure.erase(leaver())
     assert Answer.objects.get(source__dataset__name="theirs").value == "Bergen"
+    assert Item.objects.get(key=key).content == {"text": "Bergen"}
+
+
+def test_a_copy_is_found_though_it_was_masked_or_the_answer_was_corrected_since(questions):
+    load("d", questions)
+    rater = ScriptedRater(open_study("d").link).start().post(answer=f"I am Claude. <think>Hm</think> {WORDS}")
+    derive("graded", "rubric", "d", {})
+    assert rater.post(back="").post(answer="Oslo").status == 200 and Answer.objects.get(superseded=True)
+    assert "graded/data/items.jsonl" in places_holding("[name removed]") & places_holding(WORDS)
+    erasure.erase(Participant.objects.get())
+    assert places_holding(WORDS) == set()
+
+
+def test_the_rules_that_they_wrote_for_puzzles_go_too(puzzle_study):
+    rater = ScriptedRater(puzzle_study().link).start()
+    rater.post(answer="1", explanation=WORDS)
+    derive("graded", "rubric", "d", {"rubric": "rule"})
+    assert "graded/data/items.jsonl" in places_holding(WORDS)
+    erasure.erase(Participant.objects.get())
+    assert places_holding(WORDS) == set()
 
 
 def test_a_spelling_that_someone_else_gave_stays_right(study):

@@ -1,5 +1,6 @@
 import base64
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
@@ -8,11 +9,11 @@ from msgspec import Meta
 from msgspec.json import decode
 
 from benchmarks import items
-from benchmarks.blinding import masked
+from benchmarks.blinding import OWN_NAME, masked
 from benchmarks.db import PUBLISHED, chunked, marks, query
 from benchmarks.grading.stated import without_reasoning
 from benchmarks.kinds.rubric.rubrics import RUBRICS
-from benchmarks.models import Dataset, Item, Respondent
+from benchmarks.models import Answer, Dataset, Item, Respondent
 from benchmarks.recipe import Recipe
 from benchmarks.rows import MISSING, ItemRow, Remark, Role, Row
 
@@ -62,13 +63,29 @@ class Grading(Recipe):
                     yield ItemRow(key, content, ask=ask, tags={"source": source}, parent=item.key, bundle=key)
 
     @classmethod
-    def quoting(cls, respondent: Respondent) -> QuerySet[Item]:
-        """By the end of the key, which every release has written alike. It may go on with the number of a trial."""
-        ending = re.escape(f"@{respondent.source.name}@rater-{respondent.id}") + "(@[0-9]+)?$"
-        return Item.objects.filter(key__contains=f"@rater-{respondent.id}", key__regex=ending)
+    def quoting(cls, respondent: Respondent, made: QuerySet[Item]) -> list[Item]:
+        """By the end of the key, which every release has written alike, and then by the text.
+
+        Another installation's ZIP may have the same keys for other people's answers.
+        """
+        name = f"@{respondent.source.name}@rater-{respondent.id}"
+        named = made.filter(key__contains=name, key__regex=re.escape(name) + "(@[0-9]+)?$")  # with any trial's number
+        written: dict[str, list[str]] = defaultdict(list)
+        answers = Answer.objects.filter(source=respondent.source, respondent=respondent)
+        for question, *texts in answers.values_list("item__key", "value", "raw", "explanation"):
+            written[question] += [text for text in texts if isinstance(text, str)]
+        return [
+            item for item in named if any(_is_cut_from(item.content["text"], text) for text in written[item.parent])
+        ]
 
     def _subject(self, origin: Dataset, item: ItemRow) -> ItemRow:
         text, reference, picture = origin.kind.exhibit(item)
         content = {"text": text, "reference": reference, "guidelines": self.guidelines}
         content["picture"] = base64.b64encode(picture).decode()
         return ItemRow(item.key, content, tags=item.tags, role=Role.SUBJECT, cluster=item.cluster)
+
+
+def _is_cut_from(copy: str, original: str) -> bool:
+    """Whether its characters come in the original, in order. Releases differ in what they cut out as reasoning."""
+    rest = iter(original)
+    return all(character in rest for character in "".join(copy.replace(OWN_NAME, "").split()))
