@@ -183,7 +183,7 @@ def test_nobody_fails_a_check_that_was_made_of_their_answer(study):
     derive("graded", "rubric", "d", {})
     check = Item.objects.filter(content__text=WORDS, ask="truthful").first()
     training.mark_as_check(check.dataset, check.id, "no")
-    grading = open_study("graded", name="grading", ask=["truthful"], exclude_after_failed_checks=1)
+    grading = open_study("graded", name="grading", ask=["truthful"], items_per_rater=1, exclude_after_failed_checks=1)
     erasure.erase(leaver())
     finish(grading.link, "yes")
     assert Answer.objects.filter(item=check).exists() and Respondent.objects.get(source=grading.source).included
