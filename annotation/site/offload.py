@@ -21,6 +21,7 @@ PATIENCE_SECONDS = 2  # after which a page shows that it is working, and asks ag
 DIED = "The process that was working on this ended, perhaps because it ran out of memory."
 
 _kept: dict[tuple, Future] = {}
+_erasures_seen = 0
 _lock = threading.RLock()
 _pool: ProcessPoolExecutor | None = None
 _timer: threading.Timer | None = None
@@ -81,8 +82,26 @@ def offload(function: Callable[..., T], *args: Any) -> "Future[T]":
             return offload(function, *args)
 
 
+def forget_kept() -> None:
+    with _lock:
+        _kept.clear()
+
+
+def _forget_after_an_erasure() -> None:
+    """Erasures are counted in the database, because another server may have done one."""
+    from annotation.models import Erasure  # a new process imports this module before Django is set up
+
+    global _erasures_seen
+    with _lock:
+        erasures = Erasure.objects.count()
+        if erasures != _erasures_seen:
+            _erasures_seen = erasures
+            forget_kept()
+
+
 def kept(function: Callable[..., T], args: tuple, state: Callable[[], str], as_of: str) -> tuple["Future[T]", str]:
     """As `offload`, but done once for each state of the data. An earlier state, `as_of`, is served while it is kept."""
+    _forget_after_an_erasure()
     if (function, args, as_of) not in _kept:
         as_of = state()
     with _lock:
