@@ -1,20 +1,19 @@
-"""Long work, queued in the database. The server starts a worker when there is some; it ends when there is none."""
+"""Long work. The `Job` table is the queue: each unfinished row gets a process of its own, three at a time."""
 
 import logging
 import multiprocessing
 import socket
 import threading
 import time
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing
 from typing import Any
 
 from django.conf import settings
-from django.db import connections
-from django_tasks import task
+from django.db import connection
 
 from annotation import work
 from annotation.models import Job
-from annotation.site.offload import DIED, run_worker
+from annotation.site.offload import DIED, run_job
 from benchmarks.db import exclusively
 from benchmarks.errors import UserError
 from benchmarks.rows import digest
@@ -22,12 +21,14 @@ from benchmarks.rows import digest
 QUEUE = digest(socket.gethostname(), str(settings.HOME))  # uploads are on this server's disk
 STOPPED = "You stopped it."
 STOPPED_LATE = "You stopped it, but its last step was already under way, so its work is complete."
+UNFINISHED = ("waiting", "running")
+SHUTDOWN_SECONDS = 5  # longer than the listener lets a web process take to stop
 _workers = threading.BoundedSemaphore(3)
 
 
 def start(title: str, function: Any, **arguments: Any) -> Job:
     job = Job.objects.create(title=title, work=function.__name__, arguments=arguments, queue=QUEUE)
-    _enqueue(job.id)
+    _dispatch(job.id)
     return job
 
 
@@ -38,40 +39,45 @@ def go_on(job: Job) -> Job:
 
 def resume() -> None:
     """After a restart. Every kind of work is safe to begin again."""
-    for job_id in Job.objects.filter(queue=QUEUE, state__in=["waiting", "running"]).values_list("id", flat=True):
-        _enqueue(job_id)
-    connections.close_all()
+    for job_id in Job.objects.filter(queue=QUEUE, state__in=UNFINISHED).values_list("id", flat=True):
+        _dispatch(job_id)
+    connection.close()
 
 
 def stop(job_id: int) -> None:
     """The work notices when it next reports its progress."""
-    Job.objects.filter(id=job_id, state__in=["waiting", "running"]).update(state="failed", result=STOPPED)
+    Job.objects.filter(id=job_id, state__in=UNFINISHED).update(state="failed", result=STOPPED)
 
 
-def _enqueue(job_id: int) -> None:
-    if not settings.OFFLOAD:
-        return run.call(job_id)
-    run.using(queue_name=QUEUE).enqueue(job_id)
-    return threading.Thread(target=_supervise, daemon=True).start()
+def was_stopped(job: Job) -> bool:
+    """Its state is `failed`, since the API promises that a job ends as done or failed."""
+    return job.state == "failed" and job.result.startswith((STOPPED, STOPPED_LATE))
 
 
-def _supervise() -> None:
+def _dispatch(job_id: int) -> None:
+    if settings.OFFLOAD:
+        threading.Thread(target=_run_in_worker, args=[job_id], daemon=True).start()
+    else:
+        run(job_id)
+
+
+def _run_in_worker(job_id: int) -> None:
     with _workers:
-        worker = multiprocessing.get_context("spawn").Process(target=run_worker, args=[QUEUE], daemon=True)
+        worker = multiprocessing.get_context("spawn").Process(target=run_job, args=[job_id], daemon=True)
         worker.start()
         worker.join()
-    if worker.exitcode == -9:  # killed, as when memory runs out
-        for job_id in Job.objects.filter(queue=QUEUE, state="running").values_list("id", flat=True):
-            with _turn_at(job_id):  # one that another worker is running has ended by then
-                Job.objects.filter(id=job_id, state="running").update(state="failed", result=DIED)
-        connections.close_all()
+    if worker.exitcode == 0:
+        return
+    # A server that is stopping ends its workers too. Then this thread ends here, and the job resumes after a restart.
+    time.sleep(SHUTDOWN_SECONDS)
+    with closing(connection), _turn_at(job_id):
+        Job.objects.filter(id=job_id, state__in=UNFINISHED).update(state="failed", result=DIED)
 
 
 def _turn_at(job_id: int) -> AbstractContextManager[None]:
     return exclusively(f"job-{job_id % 64}")
 
 
-@task()
 def run(job_id: int) -> None:
     stored, reported = Job.objects.filter(id=job_id), 0.0
     running = stored.filter(state="running")  # a job that was stopped stays so, whatever its work does next
@@ -84,8 +90,8 @@ def run(job_id: int) -> None:
             reported = time.monotonic()
             running.update(step=step, done=done, total=total)
 
-    with _turn_at(job_id):  # it may have been queued twice
-        if not stored.filter(state__in=["waiting", "running"]).update(state="running"):
+    with _turn_at(job_id):  # the worker of an earlier web process may still have it
+        if not stored.filter(state__in=UNFINISHED).update(state="running"):
             return
         job = stored.get()
         try:

@@ -6,7 +6,6 @@ from sqlite3 import Connection
 from django.apps import apps
 from django.db import transaction
 from django.db.models import DateTimeField, Field, JSONField
-from django_tasks_db.models import DBTaskResult
 from msgspec.json import decode
 
 from benchmarks.db import chunked, execute, insert_many, on_postgres, query, stream, to_json
@@ -17,8 +16,7 @@ COUNTER = "pg_get_serial_sequence(%s, 'id')"
 
 def _tables() -> Iterator[tuple[str, dict[str, Field]]]:
     for model in apps.get_models(include_auto_created=True):
-        if model is not DBTaskResult:  # a queue belongs to one server
-            yield model._meta.db_table, {f'"{field.column}"': field for field in model._meta.concrete_fields}
+        yield model._meta.db_table, {f'"{field.column}"': field for field in model._meta.concrete_fields}
 
 
 @transaction.atomic

@@ -16,7 +16,8 @@ from django.db import connection, transaction
 
 from annotation.backups import copying
 from annotation.models import Job
-from benchmarks.db import exclusively, on_postgres, query
+from annotation.site import formats
+from benchmarks.db import exclusively, on_postgres
 from benchmarks.errors import UserError
 from benchmarks.importing.pipeline import discard_pending
 from benchmarks.models import Dataset
@@ -34,6 +35,7 @@ def back_up(path: Path) -> None:
         if on_postgres():
             _migrate(draft)
         with closing(sqlite3.connect(draft)) as file:
+            file.execute("PRAGMA fullfsync=ON")
             if on_postgres():
                 copying.from_postgres(file)
             else:
@@ -85,8 +87,7 @@ def _check(draft: Path, path: Path) -> None:
         [[size]] = file.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
         if size != draft.stat().st_size or file.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
             raise sqlite3.DatabaseError("some of its pages cannot be read")
-        applied = "SELECT app, name FROM django_migrations"
-        if set(file.execute(applied)) - set(query(applied)):
+        if formats.is_newer(file.execute("SELECT app, name FROM django_migrations").fetchall()):
             raise UserError(f"{path} is from a newer release. Upgrade Evenfield, then restore it.")
 
 

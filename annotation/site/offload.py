@@ -7,12 +7,14 @@ import signal
 import threading
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from importlib import import_module
 from typing import Any, TypeVar
 
 import django
 from django.conf import settings
-from django.core.management import call_command
 from django.db import connections
+
+from annotation.site.children import die_with_parent
 
 T = TypeVar("T")
 IDLE_SECONDS = 600  # after which the processes end, and their memory is given back
@@ -24,17 +26,6 @@ _kept: dict[tuple, Future] = {}
 _lock = threading.RLock()
 _pool: ProcessPoolExecutor | None = None
 _timer: threading.Timer | None = None
-
-
-def die_with_parent() -> None:
-    """Even if the parent is killed outright."""
-    if parent := multiprocessing.parent_process():
-
-        def watch() -> None:
-            parent.join()
-            os._exit(1)
-
-        threading.Thread(target=watch, daemon=True).start()
 
 
 def start_in_background() -> None:
@@ -95,6 +86,7 @@ def kept(function: Callable[..., T], args: tuple, state: Callable[[], str], as_o
     return future, as_of
 
 
-def run_worker(queue: str) -> None:
+def run_job(job_id: int) -> None:
+    """A job's process starts here, because `jobs` cannot be imported until Django is set up."""
     start_in_background()
-    call_command("db_worker", batch=True, queue_name=queue, interval=0, verbosity=0, skip_checks=True)
+    import_module("annotation.jobs").run(job_id)

@@ -48,7 +48,7 @@ else:
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 30,
                 "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA journal_size_limit=67108864; "
-                "PRAGMA secure_delete=ON",
+                "PRAGMA secure_delete=ON; PRAGMA fullfsync=ON",  # on macOS, a plain fsync stops at the drive's cache
             },
         }
     }
@@ -62,7 +62,6 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_htmx",
-    "django_tasks_db",
     "rest_framework.authtoken",
     "benchmarks",
     "annotation",
@@ -123,7 +122,6 @@ SPECTACULAR_SETTINGS = {
     "SERVE_PERMISSIONS": REST_FRAMEWORK["DEFAULT_PERMISSION_CLASSES"],
     "COMPONENT_SPLIT_REQUEST": True,
 }
-TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": []}}
 DATA_UPLOAD_MAX_NUMBER_FILES = 900
 
 USE_I18N = False

@@ -10,7 +10,7 @@ from django.db.backends.signals import connection_created
 from django.dispatch import receiver
 from django.urls import get_resolver
 
-from annotation.site.offload import die_with_parent
+from annotation.site.children import die_with_parent
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "annotation.site.settings"
 django_application = get_wsgi_application()

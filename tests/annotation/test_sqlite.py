@@ -29,3 +29,8 @@ def test_a_failed_commit_lets_go_of_the_lock():
         Source.objects.create(dataset_id=404)  # foreign keys are checked at the commit
     with Path(f"{connection.settings_dict['NAME']}.write.lock").open("ab") as file:
         assert locks.lock(file, locks.LOCK_EX | locks.LOCK_NB)
+
+
+def test_a_commit_is_flushed_past_the_drives_cache():
+    with connection.cursor() as cursor:
+        assert cursor.execute("PRAGMA fullfsync").fetchone() == (1,)

@@ -8,12 +8,20 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing, suppress
 from pathlib import Path
 
 import psycopg
 
 from tests.support.postgres import free_port
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 class Installation:
@@ -47,10 +55,10 @@ class Installation:
     def rows(self, *arguments):
         return list(csv.DictReader(io.StringIO(self.run(*arguments, "--format", "csv"))))
 
-    def serve(self, command="serve", port=None):
+    def serve(self, command="serve", port=None, options=()):
         """Returns what the server printed once it was ready."""
         server = subprocess.Popen(
-            [*self.command, command, "--port", str(port or self.port)],
+            [*self.command, command, "--port", str(port or self.port), *options],
             env=self.env,
             cwd=self.home.parent,
             stdout=subprocess.PIPE,

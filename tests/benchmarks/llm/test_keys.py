@@ -71,7 +71,7 @@ def test_a_job_from_before_a_restart_is_held_to_the_operators_list(sums):
     with ScriptedEndpoint(lambda request: "4") as endpoint:
         arguments = {"dataset": "d", "task": "run", "fields": {"model": "scripted", "base_url": endpoint.url}}
         job = Job.objects.create(work=work.run_model.__name__, arguments=arguments, state="running")
-        jobs.run.call(job.id)
+        jobs.run(job.id)
     assert got_key(endpoint) == [False]
 
 

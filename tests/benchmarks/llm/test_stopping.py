@@ -64,3 +64,9 @@ def test_a_job_that_is_stopped_in_its_last_step_stays_stopped(db, researcher, mo
     page = researcher.get(f"/jobs/{job.id}/").text
     assert Job.objects.get().state == "failed" and "You stopped it" in page
     assert ("its work is complete" in page) == (not fails)
+    assert '<span class="tag">stopped</span>' in researcher.get("/").text
+
+
+def test_a_job_that_nobody_stopped_is_listed_as_failed(researcher):
+    jobs.start("An import", work.import_upload, upload="gone", dataset="d", options={})
+    assert '<span class="tag bad">failed</span>' in researcher.get("/").text
