@@ -1,3 +1,5 @@
+"""`serve` and `demo` only get things ready. The listener carries out the plan that they return."""
+
 from argparse import Namespace
 
 from django.contrib.auth.models import User
@@ -6,9 +8,10 @@ from annotation.accounts import sign_in_link
 from annotation.demo import open_demo_studies
 from annotation.site import server
 from annotation.site.address import address
+from annotation.site.listener import Plan
 
 
-def serve(arguments: Namespace) -> None:
+def serve(arguments: Namespace) -> Plan:
     def greeting() -> str:
         first_use = not User.objects.exclude(last_login=None).exists()
         how = (
@@ -18,10 +21,10 @@ def serve(arguments: Namespace) -> None:
         )
         return f"Evenfield is running at {address()}/\n{how}"
 
-    server.serve(arguments.host, arguments.port, greeting)
+    return server.prepare(arguments.host, arguments.port, greeting)
 
 
-def demo(arguments: Namespace) -> None:
+def demo(arguments: Namespace) -> Plan:
     def greeting() -> str:
         links = [f"Rater link, {study.dataset.kind.title}: {study.link}" for study in open_demo_studies()]
         return "\n".join(
@@ -32,7 +35,7 @@ def demo(arguments: Namespace) -> None:
             ]
         )
 
-    server.serve("127.0.0.1", arguments.port, greeting)
+    return server.prepare("127.0.0.1", arguments.port, greeting)
 
 
 def login(arguments: Namespace) -> None:

@@ -1,32 +1,71 @@
 """The `evenfield` command. Nothing heavy is imported until a command needs it."""
 
 import gc
-import json
 import os
 import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
+from typing import Any
 
 from annotation.site.arguments import make_parser
 from benchmarks.errors import UserError
 
 DJANGO_COMMANDS = {"changepassword", "check", "dbshell", "makemigrations", "migrate", "shell", "showmigrations"}
+DJANGO_COMMANDS_THAT_WRITE = {"changepassword", "migrate"}
+SERVING_COMMANDS = {"serving:demo", "serving:serve"}
 
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotation.site.settings"
-    if prepared := os.environ.pop("EVENFIELD_LISTEN", ""):
-        return import_module("annotation.site.listener").listen(*json.loads(prepared))
     if sys.argv[1:2] and sys.argv[1] in DJANGO_COMMANDS:
-        return import_module("django.core.management").execute_from_command_line()
-    gc.set_threshold(100_000)  # the default spends a fifth of a large import or report looking for cycles
+        _run_django_command(sys.argv[1:])
+        return
     arguments = make_parser().parse_args()
+    if arguments.run in SERVING_COMMANDS:
+        from annotation.site import listener
+
+        listener.prepare_and_listen(run_command, arguments)
+    else:
+        run_command(arguments)
+
+
+def run_command(arguments: Namespace) -> Any:
+    """Bring the database up to date, and return what the command's function returns."""
+    gc.set_threshold(100_000)  # the default spends a fifth of a large import or report looking for cycles
+    with _errors_as_messages():
+        import_module("django").setup()
+        from annotation.commands.data import regrade
+        from annotation.site import upgrading
+
+        upgrading.bring_up_to_date()
+        regrade()
+        module, function = arguments.run.split(":")
+        result = getattr(import_module(f"annotation.commands.{module}"), function)(arguments)
+        sys.stdout.flush()
+        return result
+
+
+def _run_django_command(words: list[str]) -> None:
+    if words[0] in DJANGO_COMMANDS_THAT_WRITE:
+        with _errors_as_messages():
+            import_module("django").setup()
+            from annotation.site import upgrading
+
+            if words == ["migrate"]:
+                upgrading.bring_up_to_date()
+            else:
+                upgrading.check()
+    import_module("django.core.management").execute_from_command_line()
+
+
+@contextmanager
+def _errors_as_messages() -> Iterator[None]:
     from django.db import Error
 
     try:
-        prepare()
-        module, function = arguments.run.split(":")
-        getattr(import_module(f"annotation.commands.{module}"), function)(arguments)
-        sys.stdout.flush()
+        yield
     except UserError as error:
         sys.exit(f"evenfield: {error}")
     except BrokenPipeError:
@@ -37,21 +76,3 @@ def main() -> None:
         sys.exit(f"evenfield: the database reported: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
-    return None
-
-
-def prepare() -> None:
-    """Create or upgrade the database."""
-    import django
-    from django.core.management import call_command
-    from django.db import connection
-    from django.db.migrations.executor import MigrationExecutor
-
-    from benchmarks.db import exclusively
-
-    django.setup()
-    executor = MigrationExecutor(connection)
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        with exclusively("migrate"):
-            call_command("migrate", verbosity=0, skip_checks=True)
-    import_module("annotation.commands.data").regrade()

@@ -1,14 +1,13 @@
-import json
-import os
+"""Getting ready to serve."""
+
 import socket
-import sys
 from collections.abc import Callable
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connections
 
 from annotation.site import address
+from annotation.site.listener import Plan
 from benchmarks.errors import UserError
 
 UNUSED_STATIC_FILES = ["rest_framework", "ext", "htmax*", "htmx-4*", "htmx-2.js", "django-htmx.js"]
@@ -24,14 +23,12 @@ def reserve(host: str, port: int) -> int:
         raise UserError(f"Cannot listen on {host}, port {port}: {error}. Choose another with --port.") from None
 
 
-def serve(host: str, port: int, greeting: Callable[[], str]) -> None:
+def prepare(host: str, port: int, greeting: Callable[[], str]) -> Plan:
     port = reserve(host, port)
     reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     address.remember(f"http://{f'[{reachable}]' if ':' in reachable else reachable}:{port}")
+    environment = {}
     if host != "127.0.0.1" and not settings.PUBLIC_URL:
-        os.environ["EVENFIELD_ANY_HOST"] = "1"
+        environment["EVENFIELD_ANY_HOST"] = "1"
     call_command("collectstatic", interactive=False, verbosity=0, ignore_patterns=UNUSED_STATIC_FILES)
-    os.environ["EVENFIELD_LISTEN"] = json.dumps([host, port, settings.SERVER_THREADS, reachable, greeting()])
-    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")  # it tidies up after the report processes
-    connections.close_all()
-    os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])  # `cli.main` now only listens, in less memory
+    return Plan(host, port, reachable, settings.SERVER_THREADS, environment, greeting())
