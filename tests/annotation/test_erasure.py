@@ -7,6 +7,7 @@ import sqlite3
 import zipfile
 from contextlib import closing
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 from django.apps import apps
@@ -262,7 +263,7 @@ def test_nothing_is_erased_while_an_upload_is_being_imported(study, researcher):
 
 @pytest.mark.sqlite
 def test_the_log_is_emptied_once_a_reader_has_finished(study, monkeypatch):
-    log = settings.HOME / "test.sqlite3-wal"
+    log = Path(f"{connection.settings_dict['NAME']}-wal")
     put_off = []
     monkeypatch.setattr(database_file, "TRIES_AT_ONCE", 1)
     monkeypatch.setattr(database_file, "offload", lambda *call: put_off.append(call))
