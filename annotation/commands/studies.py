@@ -1,4 +1,6 @@
 from argparse import Namespace
+from itertools import count
+from pathlib import Path
 
 from annotation import auditing, studies
 from annotation.commands.terminal import destination, format_for, say
@@ -30,13 +32,21 @@ def audit(arguments: Namespace) -> None:
         file_format = format_for(None, output, auditing.SHEET_FORMATS, "")
         if not file_format:
             raise UserError(f"{output}: a sheet's name ends in .{', .'.join(auditing.SHEET_FORMATS)}.")
-        if output.is_file() and output.stat().st_size:
-            raise UserError(f"{output} exists, and may hold somebody's marks. Import it, or choose another name.")
         with destination(output) as file:
             auditing.write_sheet(name, size, file_format, file)
-        ending = [f"Fill in `right` in {output} with yes or no, then import it into {name}."]
+            ending = _set_aside(output)
+        ending += [f"Fill in `right` in {output} with yes or no, then import it into {name}."]
     else:
         study = Study.objects.get(id=auditing.open_study(name, size))
         ending = [f"{study.name} is open. Mark them at this link, for as long as `evenfield serve` runs:", study.link]
     drawn = auditing.progress(Dataset.named(name))
     say([*(f"{row.source}: {counted(row.drawn, 'answer')} drawn, {row.marked:,} marked" for row in drawn), *ending])
+
+
+def _set_aside(sheet: Path) -> list[str]:
+    """An earlier sheet of that name may hold somebody's marks. Returns what to say of it."""
+    if not sheet.is_file() or not sheet.stat().st_size:
+        return []
+    names = (sheet.with_stem(f"{sheet.stem}-earlier-{number}") for number in count(1))
+    kept = sheet.rename(next(name for name in names if not name.exists()))
+    return [f"The file that had this name is now {kept}."]

@@ -23,7 +23,8 @@ class Settings(Struct, forbid_unknown_fields=True, kw_only=True):
     shaping: ClassVar[tuple[str, ...]] = ("model", "max_tokens")  # those that the answers depend on
     help: ClassVar[dict[str, str]] = {
         "model": "Its name at the endpoint.",
-        "base_url": "Such as http://127.0.0.1:11434/v1. The key is read from OPENAI_API_KEY.",
+        "base_url": "Such as http://127.0.0.1:11434/v1. The key is read from OPENAI_API_KEY. The console sends it "
+        "only to addresses in EVENFIELD_KEY_ENDPOINTS.",
         "label": "Its name in reports, if that is to be another.",
         "limit": "Use a random sample of this many items. 0 uses all.",
         "seed": "Decides that sample, and the order of options.",

@@ -3,7 +3,7 @@ import socket
 import httpx
 import pytest
 
-from tests.support.datasets import write_puzzles
+from tests.support.datasets import read_table, write_puzzles, write_table
 
 
 @pytest.mark.parametrize(
@@ -59,3 +59,12 @@ def test_the_sign_in_link_works_once_and_the_secret_is_private(site):
 
 def test_the_migrations_match_the_models(site):
     assert "No changes" in site.run("makemigrations", "--check", "--dry-run")
+
+
+def test_a_new_audit_sheet_never_replaces_a_marked_one(site, tmp_path):
+    questions = write_table(tmp_path / "q.csv", [{"id": 1, "question": "Who?", "answer": "Ada"}])
+    site.run("import", "d", questions, write_table(tmp_path / "a.csv", [{"item": 1, "model": "m", "answer": "Bo"}]))
+    (tmp_path / "sheet.csv").write_text("marks")
+    assert "is now sheet-earlier-1.csv" in site.run("audit", "d", "--output", "sheet.csv")
+    assert (tmp_path / "sheet-earlier-1.csv").read_text() == "marks"
+    assert [row["reply"] for row in read_table(tmp_path / "sheet.csv")] == ["Bo"]
