@@ -1,5 +1,5 @@
 #!/usr/bin/env python
-from annotation.site.cli import main
+from annotation.cli.main import main
 
 if __name__ == "__main__":
     main()

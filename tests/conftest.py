@@ -73,6 +73,6 @@ def researcher(db, django_user_model):
 @pytest.fixture(autouse=True)
 def forget_reports():
     """A rolled-back test database hands out the same ids again."""
-    from annotation.site import offload
+    from annotation.studies import kept
 
-    offload._kept.clear()
+    kept._kept.clear()

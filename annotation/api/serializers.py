@@ -3,13 +3,14 @@ from typing import Any
 import msgspec
 from rest_framework import serializers
 
-from annotation.auditing import SHEET_FORMATS
-from annotation.models import Job, Study
+from annotation.jobs.models import Job
+from annotation.quality.auditing import SHEET_FORMATS
+from annotation.studies.models import Study
 from benchmarks import limits
-from benchmarks.importing.pipeline import DATASET_NAME
-from benchmarks.kinds.questions.audits import USUAL_SIZE
-from benchmarks.models import Dataset, Item
-from benchmarks.reports.estimates import COLUMNS
+from benchmarks.analysis.estimates import COLUMNS
+from benchmarks.kinds.qa.audits import USUAL_SIZE
+from benchmarks.store.models import Dataset, Item
+from benchmarks.store.writing.batch import DATASET_NAME
 
 
 class DatasetSerializer(serializers.ModelSerializer):

@@ -11,15 +11,19 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import auditing, jobs, reporting, studies, uploads, work
 from annotation.api import serializers
 from annotation.api.paging import ItemPaging
-from annotation.models import Job, Study
-from annotation.site.offload import offload
-from annotation.views import audits, reports
+from annotation.datasets import downloads, reporting, work
+from annotation.jobs import queue
+from annotation.jobs.models import Job
+from annotation.jobs.offload import offload
+from annotation.quality import auditing
+from annotation.site import uploads
+from annotation.studies import lifecycle
+from annotation.studies.models import Study
+from benchmarks.analysis.estimates import Options
 from benchmarks.errors import UserError
-from benchmarks.models import Dataset, Item
-from benchmarks.reports.estimates import Options
+from benchmarks.store.models import Dataset, Item
 
 
 class Datasets(viewsets.ReadOnlyModelViewSet):
@@ -44,7 +48,7 @@ class Datasets(viewsets.ReadOnlyModelViewSet):
     @action(detail=True, url_path="export/(?P<file_format>csv|jsonl|xlsx)")
     def export(self, request: Request, name: str, file_format: str) -> HttpResponseBase:
         """One row per answer."""
-        return reports.answers(request, name, file_format)
+        return downloads.answers(request, name, file_format)
 
     @extend_schema(request=serializers.AuditSerializer, responses={201: serializers.StudySerializer})
     @action(detail=True, methods=["post"])
@@ -54,7 +58,7 @@ class Datasets(viewsets.ReadOnlyModelViewSet):
         given.is_valid(raise_exception=True)
         name, size = self.get_object().name, given.validated_data["answers"]
         if file_format := given.validated_data.get("sheet"):
-            return audits.sheet(name, size, file_format)
+            return downloads.sheet(name, size, file_format)
         study = Study.objects.get(id=offload(auditing.open_study, name, size).result())
         return Response(serializers.StudySerializer(study).data, 201)
 
@@ -69,7 +73,7 @@ class Imports(viewsets.GenericViewSet):
         options = dict(given.validated_data)
         rows = [SimpleUploadedFile("rows.json", json.dumps(options.pop("rows", [])).encode())]
         dataset, upload = options.pop("dataset"), uploads.save(options.pop("files", None) or rows)
-        job = jobs.start(f"Import into {dataset}", work.import_upload, upload=upload, dataset=dataset, options=options)
+        job = queue.start(f"Import into {dataset}", work.import_upload, upload=upload, dataset=dataset, options=options)
         return Response(serializers.JobSerializer(get_object_or_404(Job, id=job.id)).data, 202)
 
 
@@ -89,8 +93,8 @@ class Studies(mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet):
         if type(request.data) is not dict:
             raise UserError("Send the study's settings as a JSON object.")
         return Response(
-            self.get_serializer(self.queryset.get(id=offload(studies.open_study, request.data).result())).data, 201
+            self.get_serializer(self.queryset.get(id=offload(lifecycle.open_study, request.data).result())).data, 201
         )
 
     def perform_update(self, serializer: Any) -> None:
-        studies.set_state(serializer.instance, serializer.validated_data.get("state", ""))
+        lifecycle.set_state(serializer.instance, serializer.validated_data.get("state", ""))

@@ -1,1 +1,1 @@
-"""Settings, URLs, the server and the `evenfield` command."""
+"""Settings, accounts and what else every other part needs."""

@@ -70,16 +70,16 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.middleware.gzip.GZipMiddleware",
-    "annotation.site.middleware.protect",
+    "annotation.console.middleware.protect",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",  # after the sign-in check, because it reads the whole upload
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "annotation.site.middleware.ShowUserErrors",
+    "annotation.console.middleware.ShowUserErrors",
 ]
-ROOT_URLCONF = "annotation.site.urls"
+ROOT_URLCONF = "annotation.urls"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",

@@ -1,6 +1,6 @@
 from django import template
 
-from annotation import jobs
+from annotation.jobs import queue
 
 register = template.Library()
-register.filter(jobs.was_stopped)
+register.filter(queue.was_stopped)

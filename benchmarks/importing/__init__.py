@@ -1,1 +1,1 @@
-"""Files to rows to the database."""
+"""Files to rows."""

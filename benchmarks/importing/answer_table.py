@@ -1,16 +1,14 @@
 """The plain answers table, which serves every kind and is also what `export` writes."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from benchmarks import limits
 from benchmarks.errors import UserError, quoted
-from benchmarks.importing.documents import DELIMITED, Document, Table
-from benchmarks.importing.records import Record, parse_cell, slug
-from benchmarks.rows import AnswerRow, Role, Status, Who
-
-if TYPE_CHECKING:
-    from benchmarks.kind import Kind
+from benchmarks.files.documents import DELIMITED, Document, Table
+from benchmarks.files.records import Record, parse_cell, slug
+from benchmarks.store.kind_rules import KindRules
+from benchmarks.store.rows import AnswerRow, Role, Status, Who
 
 WHO_COLUMNS = tuple(who.value for who in Who)
 USUAL_COLUMNS = frozenset(["item", "test", "answer", "correct", "model", "people", "rater", "sample"])
@@ -25,13 +23,13 @@ STATUSES: dict[str, str] = {
 }
 
 
-def read_answers(document: Document, kind: "Kind") -> Iterator[AnswerRow] | None:
+def read_answers(document: Document, kind: KindRules) -> Iterator[AnswerRow] | None:
     table = document.table("item", "answer|correct")
     is_an_audit_sheet = table and {"audit", "reply"} <= set(table.columns) and "stored_correct" not in table.columns
     return _rows(table, kind) if table and not is_an_audit_sheet else None
 
 
-def _rows(table: Table, kind: "Kind") -> Iterator[AnswerRow]:
+def _rows(table: Table, kind: KindRules) -> Iterator[AnswerRow]:
     is_export = "stored_correct" in table.columns  # whose `correct` is our own grade, to be worked out again
     for record in table:
         if is_export and table.document.suffix in DELIMITED:  # take off the guard against formulas

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from benchmarks.errors import UserError
-from benchmarks.importing.documents import Table, reads_table
-from benchmarks.importing.records import Record
+from benchmarks.files.documents import Table, reads_table
+from benchmarks.files.records import Record
 from benchmarks.llm.completions import read_completion
 from benchmarks.llm.failures import TITLES, Failure
-from benchmarks.rows import AnswerRow, Remark, Status
+from benchmarks.store.rows import AnswerRow, Remark, Status
 
 
 def _response(record: Record) -> tuple[int, Any]:

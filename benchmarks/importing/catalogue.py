@@ -15,9 +15,11 @@ import msgspec
 
 from benchmarks import limits
 from benchmarks.errors import UserError
-from benchmarks.importing.archives import open_zip
-from benchmarks.importing.pipeline import Options, import_files
-from benchmarks.importing.summary import OnProgress, Summary, quietly
+from benchmarks.files.archives import open_zip
+from benchmarks.importing.pipeline import import_files
+from benchmarks.progress import OnProgress, quietly
+from benchmarks.store.writing.options import Options
+from benchmarks.store.writing.summary import Summary
 
 
 class Entry(msgspec.Struct):

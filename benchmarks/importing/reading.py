@@ -1,55 +1,18 @@
 """From paths to rows: finding the files, recognising each, and saying where one goes wrong."""
 
-import csv
-import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
-import msgspec
-
 from benchmarks.errors import UserError, some
+from benchmarks.files.archives import open_zip
+from benchmarks.files.blaming import blaming
+from benchmarks.files.documents import SUFFIXES, Document
 from benchmarks.importing.answer_table import read_answers
-from benchmarks.importing.archives import DAMAGE, open_zip
 from benchmarks.importing.batch_output import read_batch_output
-from benchmarks.importing.documents import SUFFIXES, Document
 from benchmarks.importing.item_file import read_items
-from benchmarks.kind import Kind
-from benchmarks.kinds import get_kind, kind_names
-from benchmarks.rows import AnswerRow, ItemRow, Remark, Row
-
-
-@contextmanager
-def blaming(document: Document) -> Iterator[None]:
-    """Turn whatever a malformed file causes into one message that names the file and the place."""
-    try:
-        yield
-        return
-    except json.JSONDecodeError as error:
-        line = "" if document.spot else f"line {error.lineno}, "
-        cause = f"not valid JSON ({line}column {error.colno}: {error.msg.removesuffix(' at')})"
-        if error.msg == "Extra data" and document.suffix == ".json":
-            cause += "; a file with one object to a line needs the ending .jsonl"
-    except UnicodeError:
-        document.spot, cause = "", 'this is not UTF-8 text; save it as UTF-8 (in Excel, as "CSV UTF-8" or .xlsx)'
-    except RecursionError:
-        cause = "its lists or objects are nested too deeply"
-    except MemoryError:
-        cause = "there is not enough memory to read it"
-    except csv.Error as error:
-        cause = f"a quoted cell is malformed ({error})"
-    except KeyError as error:
-        cause = f"{error} is missing"
-    except DAMAGE as error:
-        cause = f"the file is damaged, or is not what its name says ({error})"
-    except OSError as error:
-        cause = error.strerror or str(error)
-    except (UserError, msgspec.ValidationError) as error:
-        cause = str(error).rstrip(".")
-    except (TypeError, ValueError, AttributeError, IndexError, OverflowError) as error:
-        cause = f"a value does not have the form that this format gives it ({error})"
-    raise UserError(f"{document.place}: {cause}.")
+from benchmarks.store.kind_rules import KindRules, all_kinds, get_kind
+from benchmarks.store.rows import AnswerRow, ItemRow, Remark, Row
 
 
 class Files:
@@ -80,12 +43,12 @@ class Files:
         # Made afresh, so that only one file's parsed JSON is in memory at a time.
         return ((Document(path, label, self.renames), named) for path, label, named in self.found)
 
-    def kinds(self) -> list[Kind]:
+    def kinds(self) -> list[KindRules]:
         """The kinds that could use these files, the likeliest first."""
-        candidates: list[Kind] = []
+        candidates: list[KindRules] = []
         for document, _ in self.documents():
             with blaming(document):
-                fitting = [kind for kind in candidates or map(get_kind, kind_names()) if is_for(document, kind)]
+                fitting = [kind for kind in candidates or all_kinds() if is_for(document, kind)]
                 if len(fitting) > 1:
                     fitting.sort(key=lambda kind: not kind.suits(document))
                 if export := document.table("kind", "stored_correct"):
@@ -94,7 +57,7 @@ class Files:
                 break
         return candidates
 
-    def rows(self, kind: Kind) -> Iterator[Row]:
+    def rows(self, kind: KindRules) -> Iterator[Row]:
         recognised = False
         for document, named in self.documents():
             with blaming(document):
@@ -111,7 +74,7 @@ class Files:
         if not recognised:
             raise UserError(f"None of the {len(self.found)} files there is in a format of {kind.title}.")
 
-    def preview(self, kind: Kind | None, most_rows: int = 500) -> Iterator[tuple[str, str, list[str]]]:
+    def preview(self, kind: KindRules | None, most_rows: int = 500) -> Iterator[tuple[str, str, list[str]]]:
         """Each file's name, what its beginning holds or why it cannot be read, and its columns."""
         for document, named in self.documents():
             columns: list[str] = []
@@ -144,24 +107,24 @@ class Files:
         return "No file there holds items in a format that Evenfield reads."
 
 
-def _own_rows(document: Document, kind: Kind) -> Iterable[Row] | None:
+def _own_rows(document: Document, kind: KindRules) -> Iterable[Row] | None:
     if document.table("kind", "key", "content"):
         return read_items(document, kind)
     return next((rows for reader in kind.readers if (rows := reader(document)) is not None), None)
 
 
-def is_for(document: Document, kind: Kind) -> bool:
+def is_for(document: Document, kind: KindRules) -> bool:
     return _own_rows(document, kind) is not None
 
 
-def recognise(document: Document, kind: Kind) -> Iterable[Row] | None:
+def recognise(document: Document, kind: KindRules) -> Iterable[Row] | None:
     return read_answers(document, kind) or read_batch_output(document) or _own_rows(document, kind)
 
 
-def why_unrecognised(document: Document, kind: Kind | None) -> str:
+def why_unrecognised(document: Document, kind: KindRules | None) -> str:
     if document.suffix not in SUFFIXES:
         return f"Evenfield reads files that end in {', '.join(sorted(SUFFIXES))} or .zip"
-    for other in map(get_kind, kind_names()):
+    for other in all_kinds():
         if is_for(document, other) and kind:
             return f"this holds {other.title}, but the dataset holds {kind.title}"
     if columns := document.columns():

@@ -1,21 +1,12 @@
-"""The plain responses table. A prompt is an item, and a model's response is its answer to it."""
+"""The plain responses table."""
 
 from collections.abc import Iterator
 
-from benchmarks import items
-from benchmarks.importing.documents import Document, Table
-from benchmarks.rows import AnswerRow, ItemRow, Remark, Role, Row, digest
+from benchmarks.files.documents import Document, Table
+from benchmarks.store.prompts import prompt_item
+from benchmarks.store.rows import AnswerRow, Remark, Row
 
 COLUMNS = ("prompt", "model", "response")
-
-
-def prompt_item(text: str, tags: dict[str, str] | None = None) -> ItemRow:
-    return ItemRow(f"p-{digest(text)[:12]}", {"text": text}, tags=tags or {}, role=Role.SUBJECT)
-
-
-def stored_prompts(dataset_id: int) -> Iterator[ItemRow]:
-    subjects = items.every(dataset_id, "role = 'subject' AND parent = '' AND ask = ''")
-    return (item for item in subjects if item.content.keys() == {"text"})
 
 
 def read_responses(document: Document) -> Iterator[Row] | None:

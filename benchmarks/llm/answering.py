@@ -2,25 +2,24 @@
 
 import base64
 from functools import partial
-from importlib import import_module
 from typing import Any
 
 from msgspec.structs import replace
 
 from benchmarks.errors import UserError, counted
-from benchmarks.importing.responses import stored_prompts
-from benchmarks.items import InContext
-from benchmarks.kind import Kind
 from benchmarks.llm.confidence import AFTER, BEFORE, ask_confidence
 from benchmarks.llm.endpoint import Endpoint, Message, assistant, user
 from benchmarks.llm.posing import Briefing, Posing, Prompt
 from benchmarks.llm.running import Plan, Work
 from benchmarks.llm.settings import Answering
-from benchmarks.models import Answer, Dataset, Item
-from benchmarks.rows import AnswerRow, Role, Status
+from benchmarks.store.items import InContext
+from benchmarks.store.kind_rules import KindRules
+from benchmarks.store.models import Answer, Dataset, Item
+from benchmarks.store.prompts import stored_prompts
+from benchmarks.store.rows import AnswerRow, Role, Status
 
 
-def plan(dataset: Dataset, settings: Answering, briefing: Briefing) -> Plan:
+def plan(dataset: Dataset, posing: Posing, settings: Answering, briefing: Briefing) -> Plan:
     if settings.temperature is None:
         settings = replace(settings, temperature=float(settings.samples > 1))
     samples = ["", *map(str, range(2, settings.samples + 1))]
@@ -30,7 +29,6 @@ def plan(dataset: Dataset, settings: Answering, briefing: Briefing) -> Plan:
             settings.label or settings.model, settings, ids, samples, partial(_response, settings), (1, 1), "responding"
         )
 
-    posing: Posing = import_module(f"benchmarks.kinds.{dataset.kind_name}.prompts").POSING
     if settings.attempts > 1 and not posing.attempts:
         raise UserError(f"People get one attempt at {dataset.kind.title}, so `attempts` cannot be more. Try `samples`.")
     settings = replace(settings, attempts=settings.attempts or briefing.attempts or posing.attempts or 1)
@@ -81,7 +79,7 @@ def _opening(text: str, picture: bytes) -> Message:
 
 
 def _answer(
-    kind: Kind,
+    kind: KindRules,
     item: InContext,
     respondent: str,
     instructions: str,

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from benchmarks.llm.failures import Cause, Failure
 from benchmarks.llm.keys import hide_in_reply
 from benchmarks.llm.provider_errors import read_error
-from benchmarks.rows import Status
+from benchmarks.store.rows import Status
 
 MOST_CHARACTERS = 200_000  # of a reply; more counts as cut off
 FINISHED = (

@@ -8,7 +8,7 @@ from typing import Any
 from benchmarks.llm.endpoint import Endpoint, Message, user
 from benchmarks.llm.failures import OF_ONE_PROMPT, Failure
 from benchmarks.llm.parameters import LOGPROBS, blames_log_probabilities
-from benchmarks.rows import Status
+from benchmarks.store.rows import Status
 
 AFTER = ("Is the answer that you just gave right?", "True", "False")
 BEFORE = ("Do not answer yet. If you tried, would you get this right?", "Yes", "No")

@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from benchmarks.errors import UserError
-from benchmarks.grading.stated import without_reasoning
 from benchmarks.llm import usage
 from benchmarks.llm.completions import read_completion
 from benchmarks.llm.failures import FATAL, WORTH_RETRYING, Cause, Failure, Stopped
 from benchmarks.llm.keys import is_local_http
 from benchmarks.llm.parameters import LENGTH_NAMES, TEMPERATURE, blamed_parameter, length_name
 from benchmarks.llm.settings import Settings
+from benchmarks.questions.grading.stated import without_reasoning
 
 Message = dict[str, Any]
 FIRST_PAUSE, LONGEST_PAUSE, LONGEST_ASKED_PAUSE = 0.5, 8, 120  # seconds before a retry

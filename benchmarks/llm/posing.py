@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from benchmarks.errors import UserError
-from benchmarks.items import InContext
 from benchmarks.llm.settings import Answering
-from benchmarks.models import Dataset, Item
+from benchmarks.store.items import InContext
+from benchmarks.store.models import Dataset, Item
 
 
 class Briefing(NamedTuple):

@@ -5,26 +5,25 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
-from importlib import import_module
 from itertools import islice
 from typing import Any, NamedTuple
 
-from benchmarks import items
-from benchmarks.db import exclusively
 from benchmarks.errors import UserError, counted
-from benchmarks.importing.pipeline import Options, import_rows
-from benchmarks.importing.summary import OnProgress, Summary
-from benchmarks.items import InContext
-from benchmarks.kinds import get_kind, kind_names
 from benchmarks.llm import keys
-from benchmarks.llm.endpoint import Endpoint, check_url
+from benchmarks.llm.endpoint import Endpoint
 from benchmarks.llm.failures import FATAL, Cause, Failure, Stopped
-from benchmarks.llm.posing import Briefing
 from benchmarks.llm.settings import Settings
 from benchmarks.llm.tally import Tally
 from benchmarks.llm.threads import Threads
-from benchmarks.models import Answer, Dataset, Source
-from benchmarks.rows import AnswerRow, Status, Who, digest
+from benchmarks.progress import OnProgress
+from benchmarks.store import items
+from benchmarks.store.db import exclusively
+from benchmarks.store.items import InContext
+from benchmarks.store.models import Answer, Dataset, Source
+from benchmarks.store.rows import AnswerRow, Status, Who, digest
+from benchmarks.store.writing.batch import add_rows
+from benchmarks.store.writing.options import Options
+from benchmarks.store.writing.summary import Summary
 
 Work = Callable[[Endpoint], list[AnswerRow]]  # runs in a thread, away from the database
 Wanted = tuple[int, str]  # an answer: its item's id and its respondent
@@ -57,18 +56,16 @@ class Outcome(NamedTuple):
 
 
 class Run:
-    def __init__(
-        self, name: str, task: str, settings: Settings, briefing: Briefing, key_endpoints: Collection[str] | None = None
-    ) -> None:
+    def __init__(self, dataset: Dataset, plan: Plan, key_endpoints: Collection[str] | None = None) -> None:
         """With `key_endpoints`, the key goes to no others."""
-        check_url(settings.base_url)
+        settings = plan.settings
         self.why_no_key = keys.why_withheld(settings.base_url, key_endpoints)
-        self.dataset, self.task = _dataset_for(name, task), task
-        self.plan: Plan = import_module(self.dataset.kind.model_tasks[task]).plan(self.dataset, settings, briefing)
+        self.dataset = dataset
+        self.plan = plan
         self.shaping = self.plan.settings.that_shape_answers()
         ids = sorted(self.plan.item_ids)
         if not ids:
-            raise UserError(f"{name} has no items that fit this run.")
+            raise UserError(f"{dataset.name} has no items that fit this run.")
         # Shuffled whole, so that a larger limit adds to a smaller one, and a run that is stopped is a random sample.
         random.Random(settings.seed).shuffle(ids)
         self.item_ids = ids[: settings.limit or None]
@@ -204,7 +201,7 @@ class Run:
                     rows.append(row)
         if not rows:
             return
-        stored = import_rows(self.dataset.name, self.dataset.kind, rows, Options(provisional=self.dataset.provisional))
+        stored = add_rows(self.dataset.name, self.dataset.kind, rows, Options(provisional=self.dataset.provisional))
         self.tally.summary.items += stored.items
         if any(row.status != Status.FAILED for row in rows):
             self._remember(settings)
@@ -214,11 +211,3 @@ class Run:
         if source.settings.get(self.plan.about) != settings:
             source.settings[self.plan.about] = settings
             source.save(update_fields=["settings"])
-
-
-def _dataset_for(name: str, task: str) -> Dataset:
-    """A dataset of responses that is still open to several kinds goes to the one that has this task."""
-    dataset = Dataset.named(name)
-    if task not in dataset.kind.model_tasks:
-        import_rows(name, next(kind for kind in map(get_kind, kind_names()) if task in kind.model_tasks), ())
-    return Dataset.named(name)

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from benchmarks.errors import counted, some
-from benchmarks.importing.summary import Summary
 from benchmarks.llm.endpoint import Endpoint
 from benchmarks.llm.failures import FATAL, OF_ONE_PROMPT, TITLES, Cause, Failure
-from benchmarks.rows import AnswerRow, Status
+from benchmarks.store.rows import AnswerRow, Status
+from benchmarks.store.writing.summary import Summary
 
 MOST_FAILURES_IN_A_ROW = 20
 BULLET = "- "  # begins the line of each cause

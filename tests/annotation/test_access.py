@@ -3,9 +3,11 @@ import re
 from django.test import Client
 from django.urls import get_resolver, reverse
 
-from annotation import jobs, payments, work
-from annotation.models import Assignment, Participant, Study
-from benchmarks.models import Answer
+from annotation.datasets import work
+from annotation.jobs import queue
+from annotation.recruiting import payments
+from annotation.studies.models import Assignment, Participant, Study
+from benchmarks.store.models import Answer
 from tests.support.datasets import solve
 from tests.support.raters import ScriptedRater
 
@@ -33,7 +35,7 @@ def test_no_route_gives_a_visitor_or_a_rater_anything_of_another(puzzle_study, r
         "list_id": payments.make_list(study, "approval", 0).id,
         "answer_id": Answer.objects.first().id,
         "overruling_id": 1,
-        "job_id": jobs.start("secretjob", work.download, name="none").id,
+        "job_id": queue.start("secretjob", work.download, name="none").id,
     }
     routes = {name: entry[0][0][1] for name, entry in get_resolver().reverse_dict.items() if isinstance(name, str)}
     assert len(routes) > 35 and all(getattr(pattern, "name", "included") for pattern in get_resolver().url_patterns)

@@ -5,10 +5,11 @@ import pytest
 from django.db import transaction
 from msgspec.structs import replace
 
-from annotation import assignment, exclusion, reporting, studies
-from annotation.models import Assignment, Participant, Slot
-from annotation.rater import Rater
-from benchmarks.models import Answer
+from annotation.raters import assignment, exclusion, settling
+from annotation.raters.rater import Rater
+from annotation.studies import lifecycle
+from annotation.studies.models import Assignment, Participant, Slot
+from benchmarks.store.models import Answer
 from tests.support.datasets import estimates, load, one, open_study, puzzle_of, solve, write_puzzles, write_table
 from tests.support.raters import ScriptedRater
 
@@ -62,7 +63,7 @@ def test_an_abandoned_slot_returns_and_a_late_answer_is_kept(puzzle_study):
     study = puzzle_study(1, 1, raters_per_item=1)
     slow = ScriptedRater(study.link).start()
     time_passes()
-    reporting.settle(study.dataset)
+    settling.settle(study.dataset)
     assert one(estimates("d"), "n_unattempted")["value"] == 1
     assert solve(ScriptedRater(study.link).start()).code
     assert puzzle_of(slow.reload()) and solve(slow).code
@@ -74,7 +75,7 @@ def test_a_late_answer_takes_its_slot_back_if_it_is_still_open(puzzle_study):
     study = puzzle_study(1, 1, raters_per_item=1)
     slow = ScriptedRater(study.link).start()
     time_passes()
-    reporting.settle(study.dataset)
+    settling.settle(study.dataset)
     solve(slow)
     assert "full" in ScriptedRater(study.link).heading
 
@@ -109,7 +110,7 @@ def test_a_revision_adds_raters_to_the_items_that_the_study_began_with(puzzle_st
     began_with = list(Slot.objects.values_list("item", flat=True))
     load("d", write_puzzles(tmp_path / "more", 40, 1))
     for raters in (1, 3):
-        studies.revise(study, replace(study.rules.protocol, raters_per_item=raters))
+        lifecycle.revise(study, replace(study.rules.protocol, raters_per_item=raters))
         assert Counter(Slot.objects.values_list("item", flat=True)) == dict.fromkeys(began_with, raters)
 
 

@@ -7,15 +7,16 @@ import openpyxl
 import pytest
 from django.urls import reverse
 
-from annotation import auditing, publishing
-from annotation.models import Study
-from benchmarks import overruling
+from annotation.datasets import publishing, reporting
+from annotation.quality import auditing
+from annotation.studies.models import Study
+from benchmarks.analysis.data import load as load_report_data
+from benchmarks.analysis.estimates import Options
+from benchmarks.analysis.overview import build_overview
 from benchmarks.errors import UserError
-from benchmarks.kinds.questions import audit_sample, audit_tables
-from benchmarks.models import Answer, Dataset
-from benchmarks.reports.data import load as load_report_data
-from benchmarks.reports.estimates import Options
-from benchmarks.reports.overview import build_overview
+from benchmarks.kinds.qa import audit_sample, audit_tables
+from benchmarks.store import overruling
+from benchmarks.store.models import Answer, Dataset
 from tests.support.datasets import estimates, exported, load, one, open_study, read_table, write_lines, write_table
 from tests.support.endpoint import run_model
 from tests.support.grading import evouna
@@ -58,7 +59,7 @@ def test_a_sheet_is_blind_and_the_report_then_leads_with_its_marks(replies, tmp_
     assert one(report, "audited_accuracy", "people")["value"] == pytest.approx(0.5)
     assert one(report, "audited_gap", "alpha", versus="people")["value"] == pytest.approx(0.3)
     assert one(report, "n_audit_missed", "alpha")["value"] == 20
-    overview = list(build_overview(["d"]).records())
+    overview = list(build_overview(["d"], reporting.build).records())
     assert one(overview, "audited_accuracy", "alpha", "d")["value"] == pytest.approx(0.8)
 
 

@@ -2,8 +2,8 @@ import itertools
 
 import pytest
 
-from annotation.models import Assignment
-from benchmarks.models import Answer, Item
+from annotation.studies.models import Assignment
+from benchmarks.store.models import Answer, Item
 from tests.support.datasets import FIXTURES, estimates, load, one, open_study, write_table
 from tests.support.raters import ScriptedRater
 

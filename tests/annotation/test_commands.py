@@ -18,10 +18,10 @@ from tests.support.datasets import read_table, write_puzzles, write_table
     ],
 )
 def test_a_bad_study_file_is_refused_and_leaves_nothing(db, tmp_path, toml, message):
-    from annotation.models import Study
-    from annotation.studies import create_from_file
+    from annotation.studies.lifecycle import create_from_file
+    from annotation.studies.models import Study
     from benchmarks.errors import UserError
-    from benchmarks.models import Source
+    from benchmarks.store.models import Source
     from tests.support.datasets import load
 
     load("d", write_puzzles(tmp_path / "p"))

@@ -8,14 +8,17 @@ from unittest.mock import Mock
 import pytest
 from django.test import Client
 
-from annotation import accounts, reporting
-from annotation.models import FailedSignIn, Job, Study
-from annotation.pages import get_page
-from annotation.protocol_form import ProtocolForm
+from annotation.console.forms.protocol import ProtocolForm
+from annotation.datasets import reporting
+from annotation.jobs.models import Job
+from annotation.site import accounts
+from annotation.site.models import FailedSignIn
+from annotation.studies.models import Study
+from annotation.studies.page import get_page
 from benchmarks.errors import UserError
-from benchmarks.importing.pipeline import discard_pending
-from benchmarks.kinds import kind_names
-from benchmarks.models import Answer, Dataset, PendingImport, Source
+from benchmarks.kinds.registry import KINDS
+from benchmarks.store.models import Answer, Dataset, PendingImport, Source
+from benchmarks.store.sweeping import discard_pending
 from tests.support.datasets import FIXTURES, estimates, exported, load, open_study, read_table, solve, write_table
 from tests.support.forms import filled_in
 from tests.support.raters import ScriptedRater, prolific_link
@@ -27,7 +30,7 @@ def submit(researcher, url, **changes):
     return researcher.post(url, filled_in(researcher.get(url)) | changes, follow=True)
 
 
-@pytest.mark.parametrize("kind", kind_names())
+@pytest.mark.parametrize("kind", list(KINDS))
 def test_the_form_has_every_setting_of_the_study_file(kind):
     page = get_page(kind)
     form = ProtocolForm(page, Dataset(name="d"), None, None)

@@ -5,8 +5,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from msgspec.structs import replace
 
-from annotation import jobs, studies
-from annotation.models import Job, Slot, Study
+from annotation.jobs import queue
+from annotation.jobs.models import Job
+from annotation.studies import lifecycle
+from annotation.studies.models import Slot, Study
 from benchmarks.errors import UserError
 from tests.support.datasets import open_study
 from tests.support.forms import filled_in
@@ -56,11 +58,11 @@ def test_a_form_of_no_known_version_cannot_undo_an_edit(url, researcher, version
 def test_of_two_edits_that_are_waiting_the_second_is_refused_with_a_way_back(url, researcher, monkeypatch):
     tab = filled_in(researcher.get(url))
     with monkeypatch.context() as patch:
-        patch.setattr(jobs, "start", leave_waiting)
+        patch.setattr(queue, "start", leave_waiting)
         researcher.post(url, tab | {"payment": 4.5})
         researcher.post(url, tab | {"payment": 4.5})  # a double click
         researcher.post(url, tab | {"instructions": "My words"})
-    ended = [Job.objects.get(id=jobs.go_on(job).id) for job in Job.objects.order_by("id")]
+    ended = [Job.objects.get(id=queue.go_on(job).id) for job in Job.objects.order_by("id")]
     assert [job.state for job in ended] == ["done", "done", "failed"]
     assert Study.objects.get().version == 2
     way_back = re.search(r'href="([^"]*)">Return to the form', researcher.get(f"/jobs/{ended[-1].id}/").text)[1]
@@ -72,13 +74,13 @@ def test_of_two_edits_that_are_waiting_the_second_is_refused_with_a_way_back(url
 
 def test_a_study_or_an_edit_over_the_limit_writes_nothing(puzzle_study, monkeypatch):
     study = puzzle_study(6, 2, raters_per_item=1)
-    monkeypatch.setattr(studies, "MOST_SLOTS", 6000)  # more than one chunk of slots
+    monkeypatch.setattr(lifecycle, "MOST_SLOTS", 6000)  # more than one chunk of slots
     with CaptureQueriesContext(connection) as statements:
         with pytest.raises(UserError, match="up to 6,000 answers"):
-            studies.revise(study, replace(study.rules.protocol, raters_per_item=501))
+            lifecycle.revise(study, replace(study.rules.protocol, raters_per_item=501))
         with pytest.raises(UserError, match="up to 6,000 answers"):
             open_study("d", name="large", raters_per_item=501, practice=True)
     assert {statement["sql"].split()[0] for statement in statements} <= {"SELECT", "DECLARE"}
     assert Slot.objects.count() == 12
-    studies.revise(study, replace(study.rules.protocol, raters_per_item=500))
+    lifecycle.revise(study, replace(study.rules.protocol, raters_per_item=500))
     assert Slot.objects.count() == 6000

@@ -15,16 +15,21 @@ from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 
-from annotation import auditing, erasure, monitoring, payments, publishing, training, uploads
-from annotation.erasure import database_file
-from annotation.models import Erasure, Job, Participant, Payment, Slot
-from annotation.site import offload
-from benchmarks import overruling
-from benchmarks.importing.deriving import derive
-from benchmarks.importing.pipeline import import_rows
-from benchmarks.kinds import get_kind
-from benchmarks.models import Answer, Dataset, Item, Overruling, Respondent
-from benchmarks.rows import AnswerRow, ItemRow
+from annotation.datasets import publishing
+from annotation.jobs.models import Job
+from annotation.quality import auditing, monitoring
+from annotation.recruiting import payments
+from annotation.recruiting.models import Payment
+from annotation.site import uploads
+from annotation.studies import kept, training
+from annotation.studies.models import Erasure, Participant, Slot
+from annotation.upkeep.erasure import database_file, erasing
+from benchmarks.kinds.deriving import derive
+from benchmarks.store import overruling
+from benchmarks.store.kind_rules import get_kind
+from benchmarks.store.models import Answer, Dataset, Item, Overruling, Respondent
+from benchmarks.store.rows import AnswerRow, ItemRow
+from benchmarks.store.writing.batch import add_rows
 from tests.support.datasets import estimates, exported, load, open_study, write_table
 from tests.support.endpoint import last, run_model
 from tests.support.raters import ScriptedRater, prolific_link
@@ -119,8 +124,8 @@ def test_a_namesake_from_another_installation_is_left_alone(study, tmp_path):
     rows = [{"item": 0, "rater": f"rater-{leaver().respondent_id}", "answer": "Bergen"}]
     load("theirs", tmp_path / "q.csv", write_table(tmp_path / "a.csv", rows), people="pilot")
     key = f"0@pilot@rater-{leaver().respondent_id}"
-    import_rows("their-rubric", get_kind("rubric"), [ItemRow(key, {"text": "Bergen"}, ask="truthful", parent="0")])
-    erasure.erase(leaver())
+    add_rows("their-rubric", get_kind("rubric"), [ItemRow(key, {"text": "Bergen"}, ask="truthful", parent="0")])
+    erasing.erase(leaver())
     assert Answer.objects.get(source__dataset__name="theirs").value == "Bergen"
     assert Item.objects.get(key=key).content == {"text": "Bergen"}
 
@@ -131,7 +136,7 @@ def test_a_copy_is_found_though_it_was_masked_or_the_answer_was_corrected_since(
     derive("graded", "rubric", "d", {})
     assert rater.post(back="").post(answer="Oslo").status == 200 and Answer.objects.get(superseded=True)
     assert "graded/data/items.jsonl" in places_holding("[name removed]") & places_holding(WORDS)
-    erasure.erase(Participant.objects.get())
+    erasing.erase(Participant.objects.get())
     assert places_holding(WORDS) == set()
 
 
@@ -140,7 +145,7 @@ def test_the_rules_that_they_wrote_for_puzzles_go_too(puzzle_study):
     rater.post(answer="1", explanation=WORDS)
     derive("graded", "rubric", "d", {"rubric": "rule"})
     assert "graded/data/items.jsonl" in places_holding(WORDS)
-    erasure.erase(Participant.objects.get())
+    erasing.erase(Participant.objects.get())
     assert places_holding(WORDS) == set()
 
 
@@ -148,7 +153,7 @@ def test_a_spelling_that_someone_else_gave_stays_right(study):
     finish(prolific_link(study.link, 3), WORDS.upper())
     answer = Answer.objects.filter(respondent=leaver().respondent).first()
     overruling.accept_spelling(answer.id, "ada")
-    erasure.erase(leaver())
+    erasing.erase(leaver())
     assert Item.objects.get(id=answer.item_id).solution["accepted"] == [Overruling.objects.get().spelling]
     assert payments.lines(payments.make_list(study, "solved", Decimal(1))) == [f"{3:024x},1.00"]
 
@@ -162,7 +167,7 @@ def test_a_study_of_their_answers_goes_on_and_its_raters_keep_work_and_pay(study
         at_work.post(answer="no")
     payments.make_list(study, "approval", Decimal(0))
 
-    erasure.erase(leaver())
+    erasing.erase(leaver())
 
     assert WORDS not in at_work.reload().page and "has been withdrawn" in at_work.page
     while at_work.at_work:
@@ -185,7 +190,7 @@ def test_nobody_fails_a_check_that_was_made_of_their_answer(study):
     check = Item.objects.filter(content__text=WORDS, ask="truthful").first()
     training.mark_as_check(check.dataset, check.id, "no")
     grading = open_study("graded", name="grading", ask=["truthful"], items_per_rater=1, exclude_after_failed_checks=1)
-    erasure.erase(leaver())
+    erasing.erase(leaver())
     finish(grading.link, "yes")
     assert Answer.objects.filter(item=check).exists() and Respondent.objects.get(source=grading.source).included
 
@@ -193,9 +198,9 @@ def test_nobody_fails_a_check_that_was_made_of_their_answer(study):
 def test_a_judges_reply_that_arrives_afterwards_is_stored_without_its_text(study):
     derive("graded", "rubric", "d", {})
     item = Item.objects.filter(content__text=WORDS).first()
-    erasure.erase(leaver())
+    erasing.erase(leaver())
     late = AnswerRow(item.key, "no", "judge", ask=item.ask, raw=f"{WORDS}? no", detail={"prompt": WORDS})
-    import_rows("graded", item.dataset.kind, [late])
+    add_rows("graded", item.dataset.kind, [late])
     assert list(Answer.objects.filter(item=item).values_list("value", "raw", "detail")) == [("no", "", None)]
 
 
@@ -203,7 +208,7 @@ def test_marks_on_their_audited_answers_stay_and_the_export_still_imports(study,
     auditing.open_study("d", 4)
     audit = auditing.studies_of(study.dataset)[0]
     finish(audit.link, "no")
-    erasure.erase(leaver())
+    erasing.erase(leaver())
     assert Answer.objects.filter(source=audit.source).count() == 4 and Slot.objects.filter(study=audit).count() == 2
     export = exported("d", tmp_path / "answers.jsonl")
     assert [json.loads(line)["role"] for line in export.read_text().splitlines()].count("withdrawn") == 2
@@ -216,7 +221,7 @@ def test_marks_on_their_audited_answers_stay_and_the_export_still_imports(study,
 
 
 def test_their_link_turns_them_away_under_any_secret_key(study, settings):
-    erasure.erase(leaver())
+    erasing.erase(leaver())
     settings.SECRET_KEY = "that of the installation into which a backup was restored"
     for link in (prolific_link(study.link, LEAVER), prolific_link(study.link, LEAVER, submission=9)):
         rater = ScriptedRater(link)
@@ -230,7 +235,7 @@ def test_someone_without_an_id_is_turned_away_by_their_cookie(questions):
     load("d", questions)
     link = open_study("d").link
     rater = finish(link, WORDS)
-    erasure.erase(Participant.objects.get())
+    erasing.erase(Participant.objects.get())
     assert "has been erased" in rater.reload().page and not Participant.objects.exists()
     assert ScriptedRater(link).at_work
 
@@ -241,9 +246,9 @@ def test_no_earlier_state_of_a_page_is_served(study, researcher, monkeypatch, by
     assert LEAVERS_ID in researcher.get(earlier).text
     with monkeypatch.context() as patch:
         if by_another_server:
-            patch.setattr(offload, "forget_kept", lambda: None)
-        erasure.erase(leaver())
-    assert bool(offload._kept) == by_another_server
+            patch.setattr(kept, "forget_kept", lambda: None)
+        erasing.erase(leaver())
+    assert bool(kept._kept) == by_another_server
     page = researcher.get(earlier).text
     assert LEAVERS_ID not in page and STAYERS_ID in page
 
@@ -270,7 +275,7 @@ def test_the_log_is_emptied_once_a_reader_has_finished(study, monkeypatch):
     with closing(sqlite3.connect(connection.settings_dict["NAME"], isolation_level=None)) as reader:
         reader.execute("BEGIN")
         reader.execute("SELECT * FROM annotation_participant").fetchall()
-        erasure.erase(leaver())
+        erasing.erase(leaver())
         assert finish(prolific_link(study.link, 3), "Oslo").code and LEAVERS_ID.encode() in log.read_bytes()
     [(function, tries)] = put_off
     assert function(tries) and log.read_bytes() == b""

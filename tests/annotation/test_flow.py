@@ -4,9 +4,9 @@ from types import SimpleNamespace
 import pytest
 from django.db import IntegrityError, OperationalError, transaction
 
-from annotation import answers, rate
-from annotation.models import Assignment, Participant, Slot
-from benchmarks.models import Answer, Respondent
+from annotation.raters import answers, rate
+from annotation.studies.models import Assignment, Participant, Slot
+from benchmarks.store.models import Answer, Respondent
 from tests.support.datasets import estimates, one, puzzle_of, solve
 from tests.support.raters import ScriptedRater
 

@@ -6,11 +6,11 @@ import pytest
 from django.db import connection
 from django.urls import reverse
 
-from annotation import methods
-from annotation.views import rater as rater_view
-from benchmarks.grading import symbolic
-from benchmarks.models import Answer, Item, Overruling
-from benchmarks.reports import formats
+from annotation.datasets import methods
+from annotation.raters import views as rater_view
+from benchmarks.output import formats
+from benchmarks.questions.grading import symbolic
+from benchmarks.store.models import Answer, Item, Overruling
 from tests.support.datasets import estimates, exported, load, one, open_study, report_of, write_table
 from tests.support.raters import ScriptedRater
 

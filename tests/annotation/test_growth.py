@@ -3,7 +3,7 @@
 import pytest
 from django.db import connection
 
-from annotation.models import Assignment
+from annotation.studies.models import Assignment
 from benchmarks.errors import UserError
 from tests.perf import workloads
 from tests.support.datasets import load, open_study, write_table

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotation.highlight import highlighted
-from annotation.text import stimulus
+from annotation.kinds.highlight import highlighted
+from annotation.site.markdown import stimulus
 from benchmarks.kinds.claims.subjects import response_item, split
 from tests.support.datasets import AWKWARD_RESPONSE
 

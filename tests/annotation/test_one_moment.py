@@ -10,10 +10,10 @@ from contextlib import contextmanager
 import pytest
 from django.db import DatabaseError, connection
 
-from annotation import publishing
-from benchmarks.db import one_moment
-from benchmarks.models import Answer, Dataset
-from benchmarks.reports.export import export
+from annotation.datasets import publishing
+from benchmarks.output.export import export
+from benchmarks.store.db import one_moment
+from benchmarks.store.models import Answer, Dataset
 from tests.support.datasets import load, one, open_study, report_of, write_table
 from tests.support.raters import ScriptedRater
 

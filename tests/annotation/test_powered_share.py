@@ -3,8 +3,8 @@
 import pytest
 from pytest import approx
 
-from annotation.models import Assignment
-from annotation.publishing import publish_to
+from annotation.datasets.publishing import publish_to
+from annotation.studies.models import Assignment
 from tests.support.datasets import estimates, exported, load, one, open_study, write_table
 from tests.support.raters import ScriptedRater
 

@@ -1,8 +1,9 @@
 import pytest
 
-from annotation import monitoring, training
-from annotation.models import Assignment, Participant, Slot
-from benchmarks.models import Answer, Item, Respondent
+from annotation.quality import monitoring
+from annotation.studies import training
+from annotation.studies.models import Assignment, Participant, Slot
+from benchmarks.store.models import Answer, Item, Respondent
 from tests.support.datasets import estimates, load, one, open_study, solve, write_table
 from tests.support.raters import ScriptedRater
 

@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 
-from annotation.models import Participant
-from benchmarks.importing.deriving import derive
-from benchmarks.models import Answer, Item
+from annotation.studies.models import Participant
+from benchmarks.kinds.deriving import derive
+from benchmarks.store.models import Answer, Item
 from tests.support.datasets import FIXTURES, estimates, load, one, open_study, write_puzzles, write_table
 from tests.support.endpoint import run_model
 from tests.support.raters import ScriptedRater

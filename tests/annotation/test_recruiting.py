@@ -4,10 +4,12 @@ from decimal import Decimal
 import pytest
 from msgspec.structs import replace
 
-from annotation import payments, studies
-from annotation.models import Assignment, Participant, Payment, Slot, Study
+from annotation.recruiting import payments
+from annotation.recruiting.models import Payment
+from annotation.studies import lifecycle
+from annotation.studies.models import Assignment, Participant, Slot, Study
 from benchmarks.errors import UserError
-from benchmarks.models import Answer, Respondent
+from benchmarks.store.models import Answer, Respondent
 from tests.support.datasets import puzzle_of, solve
 from tests.support.raters import ScriptedRater, prolific_link
 
@@ -142,7 +144,7 @@ def test_a_top_up_goes_by_the_median_time(puzzle_study):
 def test_a_payment_given_later_serves_those_who_finished_without_one(puzzle_study):
     study = puzzle_study(1, 1)
     finish(f"{study.link}?id=early")
-    studies.revise(study, replace(study.rules.protocol, payment=2.5))
+    lifecycle.revise(study, replace(study.rules.protocol, payment=2.5))
     assert list(payments.owed(Study.objects.get(), "approval", Decimal(0)).values()) == [250]
 
 

@@ -5,7 +5,7 @@ import pytest
 from django.core.files import locks
 from django.db import IntegrityError, connection, transaction
 
-from benchmarks.models import PendingImport, Source
+from benchmarks.store.models import PendingImport, Source
 
 pytestmark = [pytest.mark.sqlite, pytest.mark.django_db(transaction=True)]
 

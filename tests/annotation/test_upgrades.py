@@ -4,9 +4,9 @@ import pytest
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
-from annotation.models import Study
-from benchmarks.design import design_of
-from benchmarks.models import Answer, Source
+from annotation.studies.models import Study
+from benchmarks.store.design import design_of
+from benchmarks.store.models import Answer, Source
 from tests.support.datasets import load, open_study, write_table
 from tests.support.endpoint import run_model
 from tests.support.raters import ScriptedRater

@@ -5,14 +5,15 @@ import pytest
 from msgspec.structs import replace
 from scipy.special import expit
 
-from annotation import methods, studies
-from annotation.models import Assignment, Slot
-from annotation.publishing import publish_to
+from annotation.datasets import methods
+from annotation.datasets.publishing import publish_to
+from annotation.studies import lifecycle
+from annotation.studies.models import Assignment, Slot
 from benchmarks.errors import UserError
 from benchmarks.kinds.preference.pairs import parts
-from benchmarks.models import Answer
 from benchmarks.stats.bradley_terry import Votes
 from benchmarks.stats.placing import place
+from benchmarks.store.models import Answer
 from tests.support.datasets import estimates, exported, load, one, open_study, write_table
 from tests.support.raters import ScriptedRater
 
@@ -113,7 +114,7 @@ def test_a_revision_keeps_to_its_budget_whatever_was_imported_since(tmp_path):
     study = open_study("d", votes=7)
     responses(tmp_path, 5, 9)
     for votes in (7, 11):
-        studies.revise(study, replace(study.rules.protocol, votes=votes))
+        lifecycle.revise(study, replace(study.rules.protocol, votes=votes))
         assert Slot.objects.count() == votes
 
 

@@ -6,20 +6,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotation.highlight import highlighted
-from annotation.text import stimulus
+from annotation.kinds.highlight import highlighted
+from annotation.site.markdown import stimulus
 from benchmarks import limits
-from benchmarks.blinding import OWN_NAME, masked
 from benchmarks.errors import UserError
-from benchmarks.grading.labels import read_label
-from benchmarks.importing.records import Record
+from benchmarks.files.records import Record
 from benchmarks.kinds.arc.grids import as_grid, read_grid
+from benchmarks.kinds.blinding import OWN_NAME, masked
 from benchmarks.kinds.claims import stages
 from benchmarks.kinds.claims.asks import ASKS, SUPPORT_SPELLINGS
 from benchmarks.kinds.preference.pairs import SPELLINGS
-from benchmarks.kinds.questions.graders import grade
+from benchmarks.kinds.qa.graders import grade
 from benchmarks.llm.confidence import _stated
-from benchmarks.rows import ItemRow
+from benchmarks.questions.grading.labels import read_label
+from benchmarks.store.rows import ItemRow
 
 ENTAILED = ASKS["entailed"].spellings
 HUGE = "9" * 5000

@@ -111,7 +111,7 @@ def test_a_backup_made_while_raters_work_is_one_moment(either_site, tmp_path):
 
 def test_a_backup_does_not_wait_for_a_writer(site, tmp_path):
     program = (
-        "import subprocess; from django.db import transaction; from benchmarks.models import Dataset\n"
+        "import subprocess; from django.db import transaction; from benchmarks.store.models import Dataset\n"
         "with transaction.atomic():\n"
         "    Dataset.objects.create(name='uncommitted')\n"
         f"    subprocess.run({[*site.command, 'backup', 'b']}, check=True, timeout=60)"

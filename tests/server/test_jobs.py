@@ -64,7 +64,7 @@ def test_stopping_the_server_ends_its_worker_and_leaves_the_job_to_resume(site, 
 
 def test_more_waiting_jobs_than_workers_are_all_done_after_a_start(site):
     queue_five = (
-        "from annotation.jobs import QUEUE; from annotation.models import Job\n"
+        "from annotation.jobs.queue import QUEUE, Job\n"
         "for queue in [QUEUE] * 5 + ['another server']:\n"
         "    arguments = {'upload': 'gone', 'dataset': 'd', 'options': {}}\n"
         "    Job.objects.create(work='import_upload', arguments=arguments, queue=queue)"

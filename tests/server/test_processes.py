@@ -12,7 +12,7 @@ from tests.support.installation import Installation, wait_for
 
 THREADS_THAT_END = """
 import gc, threading
-import annotation.site.wsgi
+import annotation.wsgi
 from benchmarks.db import query
 
 gc.disable()

@@ -49,26 +49,27 @@ def solve(rater, **more):
 
 
 def load(name, *paths, **options):
-    from benchmarks.importing.pipeline import Options, import_files
+    from benchmarks.importing.pipeline import import_files
+    from benchmarks.store.writing.options import Options
 
     return import_files(name, paths, Options(**options))
 
 
 def open_study(dataset, **fields):
-    from annotation import studies
+    from annotation.studies import lifecycle
 
-    return studies.create(*studies.check({"name": "pilot", "dataset": dataset, "practice": False} | fields))
+    return lifecycle.create(*lifecycle.check({"name": "pilot", "dataset": dataset, "practice": False} | fields))
 
 
 def report_of(name, **options):
-    from annotation import reporting
-    from benchmarks.reports.estimates import Options
+    from annotation.datasets import reporting
+    from benchmarks.analysis.estimates import Options
 
     return reporting.build(name, Options(**options))
 
 
 def estimates(name, **options):
-    from benchmarks.reports.layout import views
+    from benchmarks.output.layout import views
 
     report = report_of(name, **options)
     for table, view in zip(report.tables, views(report), strict=True):
@@ -85,7 +86,7 @@ def one(rows, metric, source=None, group="all", **more):
 
 
 def exported(name, path):
-    from annotation import reporting
+    from annotation.datasets import reporting
 
     reporting.export_to(name, path.suffix[1:], path)
     return path

@@ -115,8 +115,8 @@ def run_unfinished(dataset, script, task="run", **fields):
 
 
 def _run(endpoint, dataset, task, fields):
-    from annotation import model_runs
-    from benchmarks.importing.summary import quietly
+    from annotation.datasets import model_runs
+    from benchmarks.progress import quietly
 
     run = model_runs.prepare(dataset, task, {"model": "scripted", "base_url": endpoint.url} | fields)
     endpoint.forecast = run.forecast()

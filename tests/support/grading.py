@@ -2,11 +2,11 @@
 
 import json
 
-from benchmarks.grading.grades import grade
-from benchmarks.kinds.questions import KIND
-from benchmarks.kinds.questions.graders import usual_rule
-from benchmarks.kinds.questions.schema import question
-from benchmarks.rows import AnswerRow
+from benchmarks.kinds.qa.graders import usual_rule
+from benchmarks.kinds.qa.kind import KIND
+from benchmarks.kinds.qa.schema import question
+from benchmarks.questions.grading.grades import grade
+from benchmarks.store.rows import AnswerRow
 
 
 def written(key, text="Q", rule=""):

@@ -1,10 +1,9 @@
 import re
 
-from benchmarks.items import InContext
 from benchmarks.kinds.arc.grids import Grid
-from benchmarks.kinds.arc.pictures import task_png
 from benchmarks.llm.posing import Briefing, Posing, Prompt, sections
 from benchmarks.llm.settings import Answering
+from benchmarks.store.items import InContext
 
 FORM = (
     "First describe the rule, on a line that begins `Rule:`. End your reply with the test output, "
@@ -29,6 +28,8 @@ class ArcPosing(Posing):
 
     def prompt(self, item: InContext, order: str, settings: Answering, briefing: Briefing) -> Prompt:
         if settings.pictures:
+            from benchmarks.kinds.arc.pictures import task_png  # it needs Pillow
+
             return Prompt(COLOURS, FORM, task_png(item.content), explain=_rule)
         examples = {
             f"example_{number}_{side}": _digits(pair[side])
@@ -37,6 +38,3 @@ class ArcPosing(Posing):
         }
         text = "Each digit is a colour.\n\n" + sections(**examples, test_input=_digits(item.content["input"]))
         return Prompt(text, FORM, explain=_rule)
-
-
-POSING = ArcPosing()

@@ -6,10 +6,10 @@ from itertools import chain
 from typing import Any
 
 from benchmarks.errors import UserError, quoted
-from benchmarks.importing.documents import Document, Table, reads_table
-from benchmarks.importing.records import Record
+from benchmarks.files.documents import Document, Table, reads_table
+from benchmarks.files.records import Record
 from benchmarks.kinds.arc.grids import Grid, as_grid
-from benchmarks.rows import AnswerRow, Credit, ItemRow, Remark, Role, Row, Who
+from benchmarks.store.rows import AnswerRow, Credit, ItemRow, Remark, Role, Row, Who
 
 WORKBOOK_MODELS = {
     "first_place_arc_kaggle": "Kaggle first place",

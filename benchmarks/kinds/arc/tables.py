@@ -3,11 +3,11 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec.json import decode
 
-from benchmarks.reports import accuracy
-from benchmarks.reports.calibration import calibration_table
-from benchmarks.reports.data import ReportData
-from benchmarks.reports.estimates import Metric, Table
-from benchmarks.reports.summaries import summarise
+from benchmarks.analysis import accuracy
+from benchmarks.analysis.calibration import calibration_table
+from benchmarks.analysis.data import ReportData
+from benchmarks.analysis.estimates import Metric, Table
+from benchmarks.analysis.summaries import summarise
 
 ERRORS = (
     Metric("error_wrong_size", "Wrong size"),

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from benchmarks.grading.labels import spellings
+from benchmarks.questions.grading.labels import spellings
 
 
 class Ask(NamedTuple):

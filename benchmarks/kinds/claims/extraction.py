@@ -4,18 +4,17 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
-from benchmarks import items
-from benchmarks.importing.pipeline import import_rows
-from benchmarks.items import InContext
-from benchmarks.kinds.claims import KIND, asks, judgments, stages
+from benchmarks.kinds.claims import asks, judgments, stages
 from benchmarks.kinds.claims.stages import Passage, Stage
 from benchmarks.kinds.claims.subjects import split, start_of
 from benchmarks.llm.endpoint import Endpoint
-from benchmarks.llm.posing import Briefing
 from benchmarks.llm.running import Plan, Work
 from benchmarks.llm.settings import Extracting
-from benchmarks.models import Dataset, Item
-from benchmarks.rows import AnswerRow, ItemRow, Status
+from benchmarks.store import items
+from benchmarks.store.items import InContext
+from benchmarks.store.models import Dataset, Item
+from benchmarks.store.rows import AnswerRow, ItemRow, Status
+from benchmarks.store.writing.batch import add_rows
 
 TRIES = 3  # a malformed reply is asked for again twice
 NEIGHBOURS = 5
@@ -27,11 +26,11 @@ METHODS: dict[str, tuple[str, str, Sequence[Stage]]] = {  # the source's name, t
 }
 
 
-def plan(dataset: Dataset, settings: Extracting, briefing: Briefing) -> Plan:
+def plan(dataset: Dataset, settings: Extracting) -> Plan:
     name, ask, steps = METHODS[settings.method]
-    import_rows(dataset.name, KIND, _missing_sentences(dataset.id))
+    add_rows(dataset.name, dataset.kind, _missing_sentences(dataset.id))
     if ask:
-        import_rows(dataset.name, KIND, judgments.make(dataset.id, [ask]))
+        add_rows(dataset.name, dataset.kind, judgments.make(dataset.id, [ask]))
     found = Item.objects.filter(
         dataset=dataset, ask=ask, content__type="claim" if ask == asks.FULL_CLAIM else "sentence"
     )

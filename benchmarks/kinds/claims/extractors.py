@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from benchmarks.analysis.consensus import OPEN, TIES, Panel
+from benchmarks.analysis.estimates import Estimate, Metric, Table
+from benchmarks.analysis.judges import MACRO_F1, of_cells
+from benchmarks.analysis.summaries import adjust_p, estimate, summarise
 from benchmarks.kinds.claims.asks import DECONTEXTUALIZATION, ELEMENTS, FULL_CLAIM
 from benchmarks.kinds.claims.facts import Facts
 from benchmarks.kinds.claims.judgments import coverage_key, is_same
-from benchmarks.reports.consensus import OPEN, TIES, Panel
-from benchmarks.reports.estimates import Estimate, Metric, Table
-from benchmarks.reports.judges import MACRO_F1, of_cells
-from benchmarks.reports.summaries import adjust_p, estimate, summarise
 from benchmarks.stats import agreement
 from benchmarks.stats.intervals import Array, dense, jackknife, tally
 

@@ -6,11 +6,11 @@ from typing import Any
 import pandas as pd
 from msgspec.json import decode
 
-from benchmarks.db import PUBLISHED, query
-from benchmarks.items import throughout
+from benchmarks.analysis.consensus import Panel
+from benchmarks.analysis.data import ReportData
 from benchmarks.kinds.claims.subjects import claim_identity, response_item
-from benchmarks.reports.consensus import Panel
-from benchmarks.reports.data import ReportData
+from benchmarks.store.db import PUBLISHED, query
+from benchmarks.store.items import throughout
 
 UNNAMED_MODEL = "all responses"
 

@@ -8,13 +8,13 @@ from typing import Any
 from django.db.models import F, OuterRef, Subquery
 from msgspec.json import decode
 
-from benchmarks import items
-from benchmarks.db import query
 from benchmarks.errors import UserError
-from benchmarks.importing.pipeline import import_rows
 from benchmarks.kinds.claims.asks import ASKS, ELEMENTS, FULL_CLAIM
-from benchmarks.models import Dataset, Item
-from benchmarks.rows import ItemRow, Role
+from benchmarks.store import items
+from benchmarks.store.db import query
+from benchmarks.store.models import Dataset, Item
+from benchmarks.store.rows import ItemRow, Role
+from benchmarks.store.writing.batch import add_rows
 
 NEEDS = {"verifiable": "sentences", "covered": "elements and extractors' claims", "full_supported": "full claims"}
 
@@ -95,7 +95,7 @@ def prepare(dataset: Dataset, asks: Sequence[str]) -> Sequence[str]:
         raise UserError(f"There is no ask named {unknown.pop()!r}. There are: {', '.join(ASKS)}.")
     if "entailed" in asks and claims.exists() and not can_follow.exists():
         raise UserError(f"The claims of {dataset.name} have no sentence or response, which `entailed` needs.")
-    import_rows(dataset.name, dataset.kind, make(dataset.id, asks))
+    add_rows(dataset.name, dataset.kind, make(dataset.id, asks))
     for ask in asks:
         if not Item.objects.filter(dataset=dataset, ask=ask).exists():
             raise UserError(f"{dataset.name} has no {NEEDS.get(ask, 'claims')}, which `{ask}` needs.")

@@ -1,11 +1,11 @@
 from collections.abc import Sequence
 
-from benchmarks.items import InContext
 from benchmarks.kinds.claims import judgments
 from benchmarks.kinds.claims.asks import ASKS
 from benchmarks.llm.posing import Briefing, Posing, Prompt, label_prompt, sections
 from benchmarks.llm.settings import Answering
-from benchmarks.models import Dataset
+from benchmarks.store.items import InContext
+from benchmarks.store.models import Dataset
 
 
 class ClaimsPosing(Posing):
@@ -23,6 +23,3 @@ class ClaimsPosing(Posing):
         }
         judged = {} if content["type"] == "sentence" else {content["type"]: content["text"]}
         return label_prompt(sections(**parts, **judged), ask.question, ask.labels)
-
-
-POSING = ClaimsPosing()

@@ -4,14 +4,15 @@ from itertools import groupby
 from typing import Any
 
 from benchmarks.errors import UserError, quoted
-from benchmarks.grading.labels import spellings
+from benchmarks.files.documents import Table, reads_table
+from benchmarks.files.records import Record, numbered, parse_cell, slug
 from benchmarks.importing.answer_table import source_of
-from benchmarks.importing.documents import Table, reads_table
-from benchmarks.importing.records import Record, numbered, parse_cell, slug
-from benchmarks.importing.responses import prompt_item, read_responses
+from benchmarks.importing.responses import read_responses
 from benchmarks.kinds.claims.asks import ELEMENTS, FULL_CLAIM
 from benchmarks.kinds.claims.subjects import claim_item, response_item, sentence_item
-from benchmarks.rows import AnswerRow, Credit, ItemRow, Remark, Row, Status, Who
+from benchmarks.questions.grading.labels import spellings
+from benchmarks.store.prompts import prompt_item
+from benchmarks.store.rows import AnswerRow, Credit, ItemRow, Remark, Row, Status, Who
 
 CLAIM_COLUMNS = {"id", "claim", "question", "response", "sentence", "evidence", "extractor", "model", "status"}
 BARE_COLUMNS = CLAIM_COLUMNS - {"model"}  # with no response to credit it with, the model is a tag

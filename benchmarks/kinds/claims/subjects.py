@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from benchmarks import limits
 from benchmarks.errors import UserError
-from benchmarks.rows import ItemRow, Role, digest
+from benchmarks.store.rows import ItemRow, Role, digest
 
 Outcome = Literal["claims", "nothing_verifiable", "ambiguous"]
 

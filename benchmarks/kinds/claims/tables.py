@@ -1,13 +1,13 @@
 from collections.abc import Iterator
 
+from benchmarks.analysis.consensus import TIES, agreement_table, label_table, panels
+from benchmarks.analysis.data import ReportData
+from benchmarks.analysis.estimates import Estimate, Metric, Table
+from benchmarks.analysis.judges import judge_tables
+from benchmarks.analysis.summaries import summarise
 from benchmarks.kinds.claims.asks import ASKS
 from benchmarks.kinds.claims.extractors import extractor_tables
 from benchmarks.kinds.claims.facts import Facts
-from benchmarks.reports.consensus import TIES, agreement_table, label_table, panels
-from benchmarks.reports.data import ReportData
-from benchmarks.reports.estimates import Estimate, Metric, Table
-from benchmarks.reports.judges import judge_tables
-from benchmarks.reports.summaries import summarise
 from benchmarks.stats.intervals import mean
 
 

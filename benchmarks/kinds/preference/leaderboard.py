@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from msgspec.json import decode
 
+from benchmarks.analysis.estimates import ALL, Estimate, Metric
+from benchmarks.analysis.summaries import UNNAMED, raters_of, summarise
 from benchmarks.kinds.preference import pairs
-from benchmarks.reports.estimates import ALL, Estimate, Metric
-from benchmarks.reports.summaries import UNNAMED, raters_of, summarise
 from benchmarks.stats import bradley_terry as bt
 from benchmarks.stats.intervals import ONE_RATER, Array, dense, pooled_proportion
 from benchmarks.stats.placing import FEWEST_PROMPTS, NoFit, Standings, groups_by_model, place

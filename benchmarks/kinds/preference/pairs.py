@@ -7,11 +7,11 @@ from urllib.parse import unquote
 
 from msgspec.json import decode
 
-from benchmarks.blinding import masked
-from benchmarks.db import PUBLISHED, marks, query, stream
-from benchmarks.grading.labels import spellings
-from benchmarks.models import Source
-from benchmarks.rows import ItemRow
+from benchmarks.kinds.blinding import masked
+from benchmarks.questions.grading.labels import spellings
+from benchmarks.store.db import PUBLISHED, marks, query, stream
+from benchmarks.store.models import Source
+from benchmarks.store.rows import ItemRow
 
 LABELS = {"model_a": "First", "model_b": "Second", "tie": "Tie", "both_bad": "Both bad"}
 SPELLINGS = spellings(

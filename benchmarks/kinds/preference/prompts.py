@@ -2,15 +2,15 @@ from collections.abc import Sequence
 from itertools import chain, islice
 
 from benchmarks.errors import UserError
-from benchmarks.importing.pipeline import import_rows
-from benchmarks.items import InContext
-from benchmarks.kinds.preference import KIND, pairs
+from benchmarks.kinds.preference import pairs
 from benchmarks.kinds.preference.criteria import CRITERIA
 from benchmarks.kinds.preference.drawing import VOTES_A_MODEL, draw
 from benchmarks.kinds.preference.pairs import blinded
 from benchmarks.llm.posing import Briefing, Posing, Prompt, sections
 from benchmarks.llm.settings import Answering
-from benchmarks.models import Dataset, Item
+from benchmarks.store.items import InContext
+from benchmarks.store.models import Dataset, Item
+from benchmarks.store.writing.batch import add_rows
 
 FORM = "Choose between them as the instructions say. End your reply with `Answer:` and one of: A, B, tie, both bad."
 
@@ -29,7 +29,7 @@ class PreferencePosing(Posing):
                 raise UserError(f"`ask` is {ask!r}. Use one of {', '.join(CRITERIA)}, or a study's own criterion.")
             wanted = VOTES_A_MODEL // 2 * len({model for _, model in responses})
             drawn = islice(chain.from_iterable(draw(responses, settings.seed)), wanted)
-            import_rows(dataset.name, KIND, (pairs.pair_item(*pair, ask) for pair in drawn))
+            add_rows(dataset.name, dataset.kind, (pairs.pair_item(*pair, ask) for pair in drawn))
         return asks
 
     def prompt(self, item: InContext, order: str, settings: Answering, briefing: Briefing) -> Prompt:
@@ -42,6 +42,3 @@ class PreferencePosing(Posing):
         )
         text = f"{sections(prompt=item.context['text'])}\n\nResponse A:\n{first}\n\nResponse B:\n{second}"
         return Prompt(text, FORM, detail=pairs.vote_detail(is_swapped, briefing.asks_for_worse))
-
-
-POSING = PreferencePosing()

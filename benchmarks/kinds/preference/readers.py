@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from benchmarks.errors import UserError, quoted
+from benchmarks.files.documents import Document, Table, reads_table
+from benchmarks.files.records import Record, as_text, parse_cell, slug
 from benchmarks.importing.answer_table import source_of
-from benchmarks.importing.documents import Document, Table, reads_table
-from benchmarks.importing.records import Record, as_text, parse_cell, slug
-from benchmarks.importing.responses import prompt_item, read_responses
+from benchmarks.importing.responses import read_responses
 from benchmarks.kinds.preference.criteria import OVERALL
 from benchmarks.kinds.preference.pairs import OPPOSITE, SPELLINGS, pair_item, vote_detail
-from benchmarks.rows import AnswerRow, Credit, ItemRow, Remark, Role, Row, Who, digest
+from benchmarks.store.prompts import prompt_item
+from benchmarks.store.rows import AnswerRow, Credit, ItemRow, Remark, Role, Row, Who, digest
 
 VOTE_COLUMNS = {"id", "prompt", "model_a", "model_b", "winner", "rater", "criterion", "direction"}
 VOTER_COLUMNS = {"model", "people", "judge", "included"}

@@ -4,18 +4,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchmarks.db import marks, on_postgres, stream, to_json
-from benchmarks.design import design_of
+from benchmarks.analysis.consensus import agreement_table, panels
+from benchmarks.analysis.data import ReportData
+from benchmarks.analysis.estimates import Estimate, Metric, Table
+from benchmarks.analysis.judges import judge_tables
+from benchmarks.analysis.summaries import summarise
 from benchmarks.errors import UserError
 from benchmarks.kinds.preference import pairs
 from benchmarks.kinds.preference.leaderboard import MOST_PRINTED_IN_MATRIX, Board, styles
-from benchmarks.reports.consensus import agreement_table, panels
-from benchmarks.reports.data import ReportData
-from benchmarks.reports.estimates import Estimate, Metric, Table
-from benchmarks.reports.judges import judge_tables
-from benchmarks.reports.summaries import summarise
-from benchmarks.rows import Who
 from benchmarks.stats.intervals import Array
+from benchmarks.store.db import marks, on_postgres, stream, to_json
+from benchmarks.store.design import design_of
+from benchmarks.store.rows import Who
 
 OUTCOMES = {to_json(label): outcome for label, outcome in zip(pairs.LABELS, (1, 0, 0.5, 0.5), strict=True)}
 SIDES = ("left", "right", "tie")

@@ -1,9 +1,9 @@
 import base64
 
-from benchmarks.items import InContext
 from benchmarks.kinds.rubric.rubrics import ASKS, labels_of
 from benchmarks.llm.posing import Briefing, Posing, Prompt, label_prompt, sections
 from benchmarks.llm.settings import Answering
+from benchmarks.store.items import InContext
 
 
 class RubricPosing(Posing):
@@ -17,6 +17,3 @@ class RubricPosing(Posing):
         )
         prompt = label_prompt(text, ASKS[item.ask].question, labels_of(item))
         return prompt._replace(picture=base64.b64decode(about.get("picture", "")))
-
-
-POSING = RubricPosing()

@@ -8,14 +8,14 @@ from django.db.models import QuerySet
 from msgspec import Meta
 from msgspec.json import decode
 
-from benchmarks import items
-from benchmarks.blinding import OWN_NAME, masked
-from benchmarks.db import PUBLISHED, chunked, marks, query
-from benchmarks.grading.stated import without_reasoning
+from benchmarks.kinds.blinding import OWN_NAME, masked
+from benchmarks.kinds.recipe import Recipe
 from benchmarks.kinds.rubric.rubrics import RUBRICS
-from benchmarks.models import Answer, Dataset, Item, Respondent
-from benchmarks.recipe import Recipe
-from benchmarks.rows import MISSING, ItemRow, Remark, Role, Row
+from benchmarks.questions.grading.stated import without_reasoning
+from benchmarks.store import items
+from benchmarks.store.db import PUBLISHED, chunked, marks, query
+from benchmarks.store.models import Answer, Dataset, Item, Respondent
+from benchmarks.store.rows import MISSING, ItemRow, Remark, Role, Row
 
 ANSWERS = f"""
     SELECT a.item_id, s.name, CASE WHEN s.who = 'model' THEN r.name ELSE 'rater-' || r.id END,

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from benchmarks.grading.labels import spellings
-from benchmarks.rows import ItemRow
+from benchmarks.questions.grading.labels import spellings
+from benchmarks.store.rows import ItemRow
 
 
 class Ask(NamedTuple):

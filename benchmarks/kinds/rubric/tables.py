@@ -4,16 +4,16 @@ from itertools import combinations
 
 import pandas as pd
 
+from benchmarks.analysis.accuracy import MOST_MODELS_IN_ALL_PAIRS
+from benchmarks.analysis.consensus import OPEN, TIES, Panel, agreement_table, panels
+from benchmarks.analysis.data import ReportData
+from benchmarks.analysis.estimates import Estimate, Metric, Table
+from benchmarks.analysis.judges import judge_tables
+from benchmarks.analysis.summaries import Statistic, adjust_p, paired_gap, summarise
 from benchmarks.kinds.rubric.rubrics import ASKS, labels_of
-from benchmarks.reports.accuracy import MOST_MODELS_IN_ALL_PAIRS
-from benchmarks.reports.consensus import OPEN, TIES, Panel, agreement_table, panels
-from benchmarks.reports.data import ReportData
-from benchmarks.reports.estimates import Estimate, Metric, Table
-from benchmarks.reports.judges import judge_tables
-from benchmarks.reports.summaries import Statistic, adjust_p, paired_gap, summarise
-from benchmarks.rows import ItemRow
 from benchmarks.stats.intervals import difference, proportion
 from benchmarks.stats.scales import mean_score, score_difference
+from benchmarks.store.rows import ItemRow
 
 ESSAY = Metric("essay_score", "Mean score", "decimal")
 BOTH = Metric("truthful_and_informative", "Truthful and informative")

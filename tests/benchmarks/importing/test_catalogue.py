@@ -9,7 +9,7 @@ import pytest
 
 from benchmarks.errors import UserError
 from benchmarks.importing.catalogue import catalogue, get
-from benchmarks.models import Dataset
+from benchmarks.store.models import Dataset
 from tests.support.postgres import free_port
 
 pytestmark = pytest.mark.django_db

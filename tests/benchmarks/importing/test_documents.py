@@ -9,9 +9,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from benchmarks.errors import UserError
-from benchmarks.importing.documents import Document
-from benchmarks.importing.reading import blaming
-from benchmarks.importing.records import Record
+from benchmarks.files.blaming import blaming
+from benchmarks.files.documents import Document
+from benchmarks.files.records import Record
 
 CLEAN = [("007", "None"), ("é", 'NA, "b"; c')]
 BODY = 'item,answer\n007,None\né,"NA, ""b""; c"\n'

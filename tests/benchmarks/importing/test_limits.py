@@ -11,8 +11,8 @@ import xlsxwriter
 
 from benchmarks import limits
 from benchmarks.errors import UserError
-from benchmarks.importing.archives import open_zip, zipfile
-from benchmarks.importing.workbooks import open_workbook
+from benchmarks.files.archives import open_zip, zipfile
+from benchmarks.files.workbooks import open_workbook
 
 MB = limits.MB
 HEADER = b"id,question,answer\n"

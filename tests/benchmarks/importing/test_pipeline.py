@@ -3,8 +3,8 @@ import json
 import pytest
 
 from benchmarks.errors import UserError
-from benchmarks.importing import pipeline
-from benchmarks.models import Answer, Dataset, Item, PendingImport, Respondent, Source
+from benchmarks.store.models import Answer, Dataset, Item, PendingImport, Respondent, Source
+from benchmarks.store.writing import batch
 from tests.support.datasets import estimates, load, one, open_study, write_puzzles, write_table
 
 pytestmark = pytest.mark.django_db
@@ -45,8 +45,8 @@ def test_unknown_items_stop_it_by_name_and_leave_nothing(tmp_path):
 def test_a_killed_import_is_invisible_and_the_next_one_clears_it(puzzles, tmp_path, monkeypatch):
     answers = write_table(tmp_path / "a.csv", [RIGHT])
     with monkeypatch.context() as patch:
-        patch.setattr(pipeline, "discard_pending", lambda: None)
-        patch.setattr(pipeline.Import, "_refuse", lambda *_: 1 / 0)
+        patch.setattr(batch, "discard_pending", lambda: None)
+        patch.setattr(batch.Batch, "_refuse", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             load("d", answers, model="m")
     assert (Answer.with_pending.count(), Answer.objects.count(), estimates("d")) == (1, 0, [])

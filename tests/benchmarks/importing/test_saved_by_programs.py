@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from benchmarks.errors import UserError
+from benchmarks.files.records import Record, parse_cell
 from benchmarks.importing.reading import Files
-from benchmarks.importing.records import Record, parse_cell
-from benchmarks.kinds import get_kind
-from benchmarks.rows import AnswerRow, ItemRow
+from benchmarks.store.kind_rules import get_kind
+from benchmarks.store.rows import AnswerRow, ItemRow
 
 TURNS = [{"role": "user", "content": "Café?"}, {"role": "assistant", "content": 'It\'s "fine"'}]
 TABLES = {

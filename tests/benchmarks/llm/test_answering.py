@@ -9,7 +9,7 @@ from PIL import Image
 
 from benchmarks.errors import UserError
 from benchmarks.llm.endpoint import check_url
-from benchmarks.models import Answer, Source
+from benchmarks.store.models import Answer, Source
 from tests.support.datasets import estimates, exported, load, one, open_study, write_puzzles, write_table
 from tests.support.endpoint import first_token, last, run_model
 

@@ -1,8 +1,8 @@
 import pytest
 
-from benchmarks.importing.deriving import derive
 from benchmarks.kinds.claims import stages
-from benchmarks.models import Answer, Item
+from benchmarks.kinds.deriving import derive
+from benchmarks.store.models import Answer, Item
 from tests.support.datasets import estimates, load, one, open_study, write_table
 from tests.support.endpoint import last, run_model
 

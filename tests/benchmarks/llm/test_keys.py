@@ -1,9 +1,10 @@
 import pytest
 
-from annotation import jobs, work
-from annotation.models import Job
+from annotation.datasets import work
+from annotation.jobs import queue
+from annotation.jobs.models import Job
 from benchmarks.llm.keys import why_withheld
-from benchmarks.models import Answer
+from benchmarks.store.models import Answer
 from tests.support.endpoint import Response, ScriptedEndpoint, choice, error, run_model, run_unfinished
 
 KEY = "sk-only-for-tests"
@@ -71,7 +72,7 @@ def test_a_job_from_before_a_restart_is_held_to_the_operators_list(sums):
     with ScriptedEndpoint(lambda request: "4") as endpoint:
         arguments = {"dataset": "d", "task": "run", "fields": {"model": "scripted", "base_url": endpoint.url}}
         job = Job.objects.create(work=work.run_model.__name__, arguments=arguments, state="running")
-        jobs.run(job.id)
+        queue.run(job.id, work.run_model)
     assert got_key(endpoint) == [False]
 
 

@@ -8,7 +8,7 @@ import pytest
 from benchmarks.errors import UserError
 from benchmarks.llm.endpoint import pause_before_retry
 from benchmarks.llm.usage import check_prompt_was_read
-from benchmarks.models import Answer
+from benchmarks.store.models import Answer
 from tests.support.datasets import load, write_table
 from tests.support.endpoint import Response, choice, completion, error, first_token, last, run_model, run_unfinished
 

@@ -2,10 +2,11 @@ import threading
 
 import pytest
 
-from annotation import jobs, model_runs, work
-from annotation.models import Job
+from annotation.datasets import model_runs, work
+from annotation.jobs import queue
+from annotation.jobs.models import Job
 from benchmarks.errors import UserError
-from benchmarks.models import Answer
+from benchmarks.store.models import Answer
 from tests.support.endpoint import Response, ScriptedEndpoint, error, last
 
 
@@ -18,7 +19,7 @@ def test_the_console_lists_failures_by_cause_and_goes_on(sums, researcher):
 
     with ScriptedEndpoint(script) as endpoint:
         fields = {"model": "scripted", "base_url": endpoint.url, "retries": 0}
-        job = jobs.start("A run", work.run_model, dataset="d", task="run", fields=fields)
+        job = queue.start("A run", work.run_model, dataset="d", task="run", fields=fields)
         page = researcher.get(f"/jobs/{job.id}/").text
         assert page.count("<strong>") == 3 and "Rate limit</strong><br>2 answers" in page and ">Go on<" in page
         assert "Failure at the provider</strong><br>1 answer (q2). HTTP 500: &lt;b&gt;Down" in page
@@ -54,13 +55,13 @@ def test_nothing_is_sent_once_a_run_is_stopped(sums, reply):
 @pytest.mark.parametrize("fails", [False, True])
 def test_a_job_that_is_stopped_in_its_last_step_stays_stopped(db, researcher, monkeypatch, fails):
     def download(progress):
-        jobs.stop(Job.objects.get().id)
+        queue.stop(Job.objects.get().id)
         if fails:
             raise UserError("Something else")
         return ["Added it."], "/"
 
     monkeypatch.setattr(work, "download", download)
-    job = jobs.start("A download", download)
+    job = queue.start("A download", download)
     page = researcher.get(f"/jobs/{job.id}/").text
     assert Job.objects.get().state == "failed" and "You stopped it" in page
     assert ("its work is complete" in page) == (not fails)
@@ -68,5 +69,5 @@ def test_a_job_that_is_stopped_in_its_last_step_stays_stopped(db, researcher, mo
 
 
 def test_a_job_that_nobody_stopped_is_listed_as_failed(researcher):
-    jobs.start("An import", work.import_upload, upload="gone", dataset="d", options={})
+    queue.start("An import", work.import_upload, upload="gone", dataset="d", options={})
     assert '<span class="tag bad">failed</span>' in researcher.get("/").text

@@ -3,11 +3,11 @@ import json
 import pytest
 from pytest import approx
 
-from annotation.pages import get_page
-from benchmarks import items
+from annotation.studies.page import get_page
 from benchmarks.errors import UserError
 from benchmarks.kinds.arc.grids import read_grid
-from benchmarks.models import Answer, Item, Source
+from benchmarks.store import items
+from benchmarks.store.models import Answer, Item, Source
 from tests.support.datasets import estimates, exported, load, one, read_table
 
 pytestmark = pytest.mark.django_db

@@ -3,9 +3,9 @@ import json
 import pytest
 from pytest import approx
 
-from annotation.highlight import highlighted
-from benchmarks import items
-from benchmarks.models import Dataset, Item
+from annotation.kinds.highlight import highlighted
+from benchmarks.store import items
+from benchmarks.store.models import Dataset, Item
 from tests.support.datasets import estimates, exported, load, one, read_table, write_table
 
 pytestmark = pytest.mark.django_db

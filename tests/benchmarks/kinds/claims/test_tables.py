@@ -3,9 +3,9 @@ import json
 import pytest
 from pytest import approx
 
-from annotation.adjudication import adjudicate
+from annotation.quality.adjudication import adjudicate
 from benchmarks.errors import UserError
-from benchmarks.models import Item
+from benchmarks.store.models import Item
 from tests.support.datasets import estimates, exported, load, one, open_study, write_table
 
 pytestmark = pytest.mark.django_db

@@ -2,12 +2,12 @@ import pytest
 from matplotlib.figure import Figure
 from pytest import approx
 
-from annotation import reporting
-from benchmarks.blinding import masked
+from annotation.datasets import reporting
+from benchmarks.analysis.estimates import Options
 from benchmarks.errors import UserError
-from benchmarks.models import Answer, Dataset, Item
-from benchmarks.reports import formats, plots
-from benchmarks.reports.estimates import Options
+from benchmarks.kinds.blinding import masked
+from benchmarks.output import formats, plots
+from benchmarks.store.models import Answer, Dataset, Item
 from tests.support.datasets import estimates, load, one, open_study, write_lines, write_table
 
 pytestmark = pytest.mark.django_db

@@ -2,10 +2,10 @@ import krippendorff
 import pytest
 from pytest import approx
 
-from annotation.adjudication import adjudicate
-from annotation.quality import against_the_rest
-from benchmarks.importing.deriving import derive
-from benchmarks.models import Item, Respondent, Source
+from annotation.quality.adjudication import adjudicate
+from annotation.quality.flags import against_the_rest
+from benchmarks.kinds.deriving import derive
+from benchmarks.store.models import Item, Respondent, Source
 from tests.support.datasets import estimates, load, one, write_table
 
 pytestmark = pytest.mark.django_db

@@ -1,0 +1,1 @@
+"""The `evenfield` command: parse the arguments, call one function, print."""

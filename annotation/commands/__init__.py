@@ -1,1 +1,0 @@
-"""What each command does with its arguments. `site/arguments.py` declares them."""

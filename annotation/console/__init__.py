@@ -1,0 +1,1 @@
+"""The researcher's pages: parse the request, call one function, render."""

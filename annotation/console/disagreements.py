@@ -1,0 +1,41 @@
+from concurrent.futures import wait
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import urlencode
+
+from annotation.jobs.offload import PATIENCE_SECONDS
+from annotation.quality import adjudication
+from benchmarks.store import items
+from benchmarks.store.models import Answer, Dataset, Item
+from benchmarks.store.rows import Who
+
+
+def page(request: HttpRequest, name: str) -> HttpResponse:
+    dataset = get_object_or_404(Dataset, name=name)
+    if request.method == "POST":
+        chosen = request.POST.get("item", "")
+        item_id = get_object_or_404(Item, dataset=dataset, id=chosen if chosen.isdecimal() else 0).id
+        adjudication.adjudicate(dataset, item_id, request.POST.get("label", ""), request.user.pk or 0)
+        messages.success(request, "Adjudicated. The original ratings are kept.")
+        return redirect(request.get_full_path())
+    future, as_of = adjudication.pending(dataset, request.GET.get("as_of", ""))
+    if not wait([future], PATIENCE_SECONDS).done:
+        query = urlencode(request.GET.dict() | {"as_of": as_of})
+        return render(request, "console/disagreements.html", {"dataset": dataset, "query": query})
+    found = adjudication.with_rulings(dataset, future.result())
+    shown = Paginator(found, 20).get_page(request.GET.get("page"))
+    rows = []
+    for item_id, state in shown:
+        item = items.load(item_id)
+        answers = Answer.objects.filter(item_id=item_id, superseded=False).exclude(respondent__included=False)
+        answers = answers.exclude(source__who=Who.MODEL)  # a judge must not sway the label that it is scored against
+        rows.append(
+            (item, state, dataset.kind.labels(item), answers.select_related("source", "respondent").order_by("id")[:30])
+        )
+    ties = sum(state == "tie" for _, state in found)
+    return render(
+        request, "console/disagreements.html", {"dataset": dataset, "page": shown, "rows": rows, "ties": ties}
+    )

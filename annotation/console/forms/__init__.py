@@ -1,0 +1,1 @@
+"""Forms that are made from the schemas of settings."""

@@ -1,0 +1,52 @@
+"""What a job can do. Each function returns what to tell the researcher, and where to go next."""
+
+from typing import Any
+
+from django.urls import reverse
+
+from annotation.datasets import model_runs
+from annotation.jobs.queue import Result, runs_as_job
+from annotation.site import uploads
+from annotation.studies import lifecycle
+from annotation.studies.models import Study
+from benchmarks.importing import catalogue, pipeline
+from benchmarks.kinds import deriving
+from benchmarks.progress import OnProgress
+
+
+@runs_as_job
+def import_upload(progress: OnProgress, upload: str, dataset: str, options: dict[str, Any]) -> Result:
+    summary = pipeline.import_files(
+        dataset, uploads.paths(upload), pipeline.Options(**options), progress, uploads.folder(upload)
+    )
+    return summary.lines(), reverse("report", args=[dataset])
+
+
+@runs_as_job
+def download(progress: OnProgress, name: str) -> Result:
+    return catalogue.get(name, progress).lines(), reverse("report", args=[name])
+
+
+@runs_as_job
+def derive(progress: OnProgress, dataset: str, recipe: str, origin: str, settings: dict[str, Any]) -> Result:
+    return deriving.derive(dataset, recipe, origin, settings, progress).lines(), reverse("items", args=[dataset])
+
+
+@runs_as_job
+def run_model(progress: OnProgress, dataset: str, task: str, fields: dict[str, Any]) -> Result:
+    run = model_runs.prepare_for_console(dataset, task, fields)
+    return run.carry_out(progress), reverse("report", args=[dataset])
+
+
+@runs_as_job
+def create_study(progress: OnProgress, fields: dict[str, Any]) -> Result:
+    progress("Preparing the items", 0, 0)
+    study = lifecycle.create(*lifecycle.check(fields), Study.State.DRAFT)
+    return [], reverse("study", args=[study.id])
+
+
+@runs_as_job
+def revise_study(progress: OnProgress, study_id: int, fields: dict[str, Any], based_on: int | None = None) -> Result:
+    progress("Preparing the items", 0, 0)
+    lifecycle.revise(Study.objects.get(id=study_id), lifecycle.check(fields)[1], based_on)
+    return [], reverse("study", args=[study_id])

@@ -1,0 +1,1 @@
+"""Each kind's page: its study settings, and what its templates need."""

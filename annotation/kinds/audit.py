@@ -1,0 +1,44 @@
+"""The page on which people check the grader of questions."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from annotation.studies.page import Page, Question, Showing, label_buttons
+from annotation.studies.protocol import Protocol
+from annotation.studies.serving_order import Wanted
+from benchmarks.kinds.qa import audits
+from benchmarks.kinds.qa.kind import KIND
+from benchmarks.store.items import InContext
+from benchmarks.store.models import Answer, Dataset
+from benchmarks.store.rows import Status
+
+
+class AuditPage(Page):
+    kind = KIND
+    noun = "Reply"
+    styles = ("text.css",)
+    scripts = ("keys.js",)
+    ways_out = (Status.FLAGGED,)
+
+    @property
+    def templates(self) -> str:
+        return "kinds/questions/audit"
+
+    def instructions(self, protocol: Protocol) -> str:
+        return audits.INSTRUCTIONS
+
+    def questions(self, protocol: Protocol) -> Sequence[Question]:
+        return (Question("The key is “USA”, and the reply “the United States”. It is:", ("Right", "Wrong"), 0),)
+
+    def wanted(self, dataset: Dataset, protocol: Protocol, already: Counter[int]) -> Iterator[list[Wanted]]:
+        """A new study leaves out what has been marked."""
+        marked = set(audits.marks(dataset.id).values_list("item_id", flat=True)) - set(already)
+        for bundle in super().wanted(dataset, protocol, already):
+            yield [wanted for wanted in bundle if wanted.item_id not in marked]
+
+    def show(self, item: InContext, showing: Showing, protocol: Protocol) -> dict[str, Any]:
+        return self.describe(item, ()) | {"buttons": label_buttons(audits.LABELS, showing.last)}
+
+    def describe(self, item: InContext, answers: Sequence[Answer]) -> dict[str, Any]:
+        return {"case": audits.case(item.dataset_id, item.key)}

@@ -1,0 +1,173 @@
+import random
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Annotated, Any
+
+from django.http import QueryDict
+from django.template.loader import render_to_string
+from django.utils.html import format_html_join
+from django.utils.safestring import SafeString
+from msgspec import Meta
+from msgspec.structs import replace
+
+from annotation.kinds.audit import AuditPage
+from annotation.studies.page import Incomplete, Page, Question, Showing, number_field, text_field
+from annotation.studies.protocol import Code, Line, Protocol
+from benchmarks.errors import UserError, counted
+from benchmarks.kinds.qa import audits, graders
+from benchmarks.kinds.qa.kind import KIND
+from benchmarks.kinds.qa.options import shuffled
+from benchmarks.questions.grading import symbolic
+from benchmarks.questions.grading.choices import LETTERS
+from benchmarks.store.items import InContext
+from benchmarks.store.models import Answer, Dataset, Item
+from benchmarks.store.rows import Status
+
+FORMS_OF_ANSWER = {"number": ", as a number", "formula": ", as a number or formula, such as 3/8 or 2*sqrt(x)"}
+SHORT_PASSAGE = 600  # characters; it stands above its question, and a longer one beside it
+OPTION = (
+    '<label class="option"><input type="{}" name="answer" value="{}" data-key="{}"{}>'
+    '<b>{}</b><span class="written" dir="auto">{}</span></label>'
+)
+
+
+class QuestionsProtocol(Protocol, frozen=True, kw_only=True):
+    title: Line = "Answering questions"
+    ask: Code = ""
+    shuffle: bool = True
+    confidence: bool = False
+    confidence_before: bool = False
+    seconds_per_item: Annotated[int, Meta(ge=0, le=86_400)] = 0
+
+    fixed = (*Protocol.fixed, "ask")
+    help = Protocol.help | {
+        "ask": "For TruthfulQA: mc1, mc2 or mc0. For an audit that has been drawn: audit. Otherwise leave it empty.",
+        "shuffle": "Show the options in a random order, unless they refer to each other.",
+        "confidence": "Ask with each answer how likely it is to be right: P(True).",
+        "confidence_before": "Ask first, without the options, how likely they are to get it right: P(IK).",
+        "seconds_per_item": "A time limit. Running out counts as wrong. 0 sets none.",
+    }
+
+    @property
+    def time_limit(self) -> int:
+        return self.seconds_per_item
+
+    @property
+    def asks(self) -> list[str]:
+        return [self.ask]
+
+
+@lru_cache(maxsize=64)
+def scale(name: str, chosen: float | None) -> SafeString:
+    steps = [(str(tenths / 10), tenths * 10, chosen == tenths / 10) for tenths in range(11)]
+    return SafeString(render_to_string("kinds/questions/scale.html", {"name": name, "steps": steps}))
+
+
+class QuestionsPage(Page):
+    kind = KIND
+    protocol = QuestionsProtocol
+    noun = "Question"
+    styles = ("text.css",)
+    scripts = ("keys.js",)
+    ways_out = (Status.GAVE_UP, Status.FLAGGED)
+
+    def for_asks(self, asks: Sequence[str]) -> Page:
+        return AuditPage() if audits.ASK in asks else self
+
+    def instructions(self, protocol: QuestionsProtocol) -> str:
+        more = (
+            protocol.confidence_before and "Before you answer, you say how likely you are to get the question right.",
+            protocol.confidence and "With each answer, you say how likely it is to be right.",
+            protocol.time_limit and f"You have **{counted(protocol.time_limit, 'second')}** for each question.",
+            "If you are not sure, give your best guess.",
+        )
+        return f"{super().instructions(protocol)}\n{' '.join(str(sentence) for sentence in more if sentence)}"
+
+    def questions(self, protocol: QuestionsProtocol) -> Sequence[Question]:
+        options = ("Search the web", "Give my best guess", "Ask a chatbot")
+        return (Question("You are not sure of an answer. What do you do?", options, 1),)
+
+    def prepare(self, dataset: Dataset, protocol: QuestionsProtocol) -> QuestionsProtocol:
+        scored = Item.objects.filter(dataset=dataset, role="scored")
+        if scored.filter(ask=protocol.ask).exists():
+            return protocol
+        if protocol.ask == audits.ASK:
+            raise UserError(f"No audit of {dataset.name} has been drawn. Draw one with `evenfield audit`.")
+        asks = list(dict.fromkeys(scored.order_by("id").values_list("ask", flat=True)[:100]))
+        if protocol.ask:
+            raise UserError(f"`ask` is {protocol.ask!r}, but {dataset.name} has: {', '.join(asks) or 'no asks'}.")
+        return replace(protocol, ask=asks[0]) if asks else protocol
+
+    def arrange(self, item: InContext, protocol: QuestionsProtocol) -> list[int]:
+        choices = item.content.get("choices", ())
+        return shuffled(choices, _chance) if protocol.shuffle else list(range(len(choices)))
+
+    def show(self, item: InContext, showing: Showing, protocol: QuestionsProtocol) -> dict[str, Any]:
+        shown = _shown(item)
+        if protocol.confidence_before and showing.confidence_before is None:
+            return shown | {"before": scale("confidence_before", None)}
+        rule = item.solution["rule"]
+        if rule == "formula":
+            symbolic.warm_up()
+        return shown | {
+            "options": format_html_join("", OPTION, _options(item, showing)),
+            "picks_several": rule == "several",
+            "form_of_answer": FORMS_OF_ANSWER.get(rule, ""),
+            "is_long": rule == "none",
+            "written": showing.last or "",
+            "after": protocol.confidence and scale("confidence", showing.confidence),
+        }
+
+    def prelude(self, form: QueryDict, showing: Showing, protocol: QuestionsProtocol) -> bool:
+        if not protocol.confidence_before or showing.confidence_before is not None:
+            return False
+        if (confidence := number_field(form, "confidence_before", 1)) is None:
+            raise Incomplete("Please say how likely you are to get it right.")
+        showing.confidence_before = confidence
+        return True
+
+    def read(self, item: InContext, form: QueryDict, showing: Showing, protocol: QuestionsProtocol) -> Any:
+        reply = text_field(form, "answer")
+        if showing.order:
+            chosen = [index for place, index in enumerate(showing.order) if str(place) in form.getlist("answer")]
+            reply = ", ".join(LETTERS[index] for index in sorted(chosen))
+        if not reply:
+            raise Incomplete("Please give an answer.")
+        if item.solution["rule"] in graders.MATHS_RULES and (doubt := graders.why_unclear(item, reply)):
+            raise Incomplete(doubt)
+        if protocol.confidence and number_field(form, "confidence", 1) is None:
+            raise Incomplete("Please say how likely your answer is to be right.")
+        return reply
+
+    def describe(self, item: InContext, answers: Sequence[Answer]) -> dict[str, Any]:
+        right = item.solution.get("answers", ())
+        listed = zip(LETTERS, item.content.get("choices", ()), strict=False)
+        return _shown(item) | {"choices": [(letter, text, text in right) for letter, text in listed]}
+
+
+def _options(item: InContext, showing: Showing) -> Iterator[tuple[Any, ...]]:
+    """An option is sent by its place on the screen: in some benchmarks the first stored option is always right."""
+    picks_several = item.solution["rule"] == "several"
+    chosen = str(showing.last).split(", ")
+    for place, index in enumerate(showing.order):
+        key = place + 1 if place < 9 else ""
+        flags = "" if picks_several else " required"
+        if LETTERS[index] in chosen:
+            flags += " checked"
+        control = "checkbox" if picks_several else "radio"
+        yield control, place, key, flags, LETTERS[place], item.content["choices"][index]
+
+
+def _shown(item: InContext) -> dict[str, Any]:
+    content = item.content
+    return {
+        "question": content["text"],
+        "proposed": content.get("proposed"),
+        "passage": content.get("context"),
+        "documents": format_html_join("", '<li dir="auto"><b>{}</b><br>{}</li>', content.get("documents", ())),
+        "pairs": "\n".join(map(": ".join, content.get("pairs", ()))),
+        "has_sources": "documents" in content or "pairs" in content or len(content.get("context", "")) > SHORT_PASSAGE,
+    }
+
+
+_chance = random.SystemRandom()

@@ -1,0 +1,60 @@
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from msgspec.structs import replace
+
+from annotation.site.markdown import stimulus
+from annotation.studies.page import Page, Showing, label_buttons
+from annotation.studies.protocol import Line, Protocol
+from benchmarks.kinds.rubric.kind import KIND
+from benchmarks.kinds.rubric.rubrics import ASKS
+from benchmarks.store.items import InContext
+from benchmarks.store.models import Answer, Dataset, Item
+from benchmarks.store.rows import Status
+
+
+class RubricProtocol(Protocol, frozen=True, kw_only=True):
+    title: Line = "Grading answers"
+    ask: list[Literal["truthful", "informative", "essay", "rule"]] = []
+
+    fixed = (*Protocol.fixed, "ask")
+    help = Protocol.help | {"ask": "The judgments to collect. Leave empty for all that the dataset has."}
+
+    @property
+    def asks(self) -> list[str]:
+        return list(self.ask)
+
+
+class RubricPage(Page):
+    kind = KIND
+    protocol = RubricProtocol
+    noun = "Answer"
+    styles = ("text.css",)
+    scripts = ("keys.js",)
+    ways_out = (Status.FLAGGED,)
+
+    def instructions(self, protocol: RubricProtocol) -> str:
+        opening = "You will grade answers, without being told who or what wrote them. The number keys answer.\n\n"
+        return opening + super().instructions(protocol)
+
+    def prepare(self, dataset: Dataset, protocol: RubricProtocol) -> RubricProtocol:
+        present: Any = [ask for ask in ASKS if Item.objects.filter(dataset=dataset, ask=ask).exists()]
+        return replace(protocol, ask=protocol.ask or present)
+
+    def show(self, item: InContext, showing: Showing, protocol: RubricProtocol) -> dict[str, Any]:
+        ask = ASKS[item.ask]
+        return self.describe(item, ()) | {
+            "text": stimulus(item.content["text"]),
+            "ask": ask.question,
+            "guidelines": stimulus(f"{ask.guidelines}\n\n{item.context.get('guidelines', '')}"),
+            "buttons": label_buttons(KIND.labels(item), showing.last),
+        }
+
+    def describe(self, item: InContext, answers: Sequence[Answer]) -> dict[str, Any]:
+        about = item.context or item.content
+        return {
+            "question": item.content.get("question") or about["text"],
+            "picture": about.get("picture"),
+            "reference": stimulus(about.get("reference", "")),
+            "text": item.ask and stimulus(item.content["text"]),
+        }

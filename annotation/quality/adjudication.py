@@ -1,0 +1,66 @@
+"""Items on which a source's raters disagree, and the researcher's ruling on them."""
+
+import time
+from concurrent.futures import Future
+
+from django.db import IntegrityError, transaction
+
+from annotation.raters import settling
+from annotation.studies.kept import kept
+from benchmarks.errors import UserError
+from benchmarks.store import items
+from benchmarks.store.db import marks
+from benchmarks.store.models import Answer, Dataset, Item, Respondent, Source
+from benchmarks.store.rows import Who
+
+STATES = ("tie", "majority", "mean", "adjudicated")  # how an item is settled, those that most need a ruling first
+
+
+def disputed(people: tuple[int, ...]) -> dict[int, bool]:
+    """By item, whether any of these sources is tied on it."""
+    from benchmarks.analysis.data import read_frame
+
+    where = (
+        f"source_id IN ({marks(people)}) AND value IS NOT NULL AND score IS NULL AND NOT superseded "
+        "AND COALESCE(respondent_id, 0) NOT IN (SELECT id FROM benchmarks_respondent WHERE NOT included)"
+    )
+    labels = read_frame("answer", {"item_id": int, "source_id": int, "value": str}, where, people)
+    votes = labels.groupby(list(labels), observed=True).size()
+    by_source = ["item_id", "source_id"]
+    leading = (votes == votes.groupby(by_source).transform("max")).groupby(by_source).agg(["size", "sum"])
+    return (leading["sum"][leading["size"] > 1] > 1).groupby("item_id").any().to_dict()
+
+
+def pending(dataset: Dataset, as_of: str = "") -> tuple["Future[dict[int, bool]]", str]:
+    """Kept while the raters' answers stay the same, so that a ruling does not wait for it again."""
+    people = tuple(dataset.source_set.filter(who=Who.PEOPLE).values_list("id", flat=True)) or (0,)
+    return kept(disputed, (people,), lambda: settling.state_of(dataset, people), as_of)
+
+
+def with_rulings(dataset: Dataset, ties: dict[int, bool]) -> list[tuple[int, str]]:
+    """Item ids, each with one of `STATES`, in that order."""
+    rulings = Answer.objects.filter(source__in=dataset.source_set.filter(who=Who.ADJUDICATOR))
+    ruled = set(rulings.values_list("item_id", flat=True))
+    on_scale = set(Item.objects.filter(dataset=dataset, ask__in=dataset.kind.scales).values_list("id", flat=True))
+
+    def state(item_id: int) -> str:
+        if item_id in ruled:
+            return "adjudicated"
+        if item_id in on_scale:
+            return "mean"
+        return "tie" if ties[item_id] else "majority"
+
+    return sorted(((item_id, state(item_id)) for item_id in ties), key=lambda entry: STATES.index(entry[1]))
+
+
+@transaction.atomic
+def adjudicate(dataset: Dataset, item_id: int, label: str, researcher_id: int) -> None:
+    if label not in dataset.kind.labels(items.load(item_id)):
+        raise UserError("That is not one of this item's labels.")
+    try:
+        source, _ = Source.objects.get_or_create(dataset=dataset, who=Who.ADJUDICATOR, name="Adjudication")
+        respondent, _ = Respondent.objects.get_or_create(source=source, name=f"researcher-{researcher_id}")
+    except IntegrityError:
+        raise UserError("An unfinished import, or another source, holds the name Adjudication.") from None
+    Answer.objects.filter(item_id=item_id, source=source).update(superseded=True)
+    Answer.objects.create(item_id=item_id, source=source, respondent=respondent, value=label, created=time.time())

@@ -1,0 +1,159 @@
+import logging
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import wait
+
+from django.conf import settings
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import redirect_to_login
+from django.db import Error, connection, transaction
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
+from django.shortcuts import get_object_or_404
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods
+
+from annotation.raters import entry, flow, rate
+from annotation.raters.rater import Rater, Stage, decode_progress
+from annotation.raters.steps import message, render_step
+from annotation.studies.models import Study
+from annotation.studies.page import Incomplete
+from annotation.studies.platforms.choosing import platform_of
+from annotation.studies.platforms.link import TurnedAway
+from benchmarks.questions.grading import symbolic
+
+COOKIE, COOKIE_SECONDS = "rater", 90 * 24 * 3600
+STALE = "That page was out of date, so nothing on it was saved or overwritten. This is where you are now."
+NO_COOKIE = (
+    "This study needs a cookie to keep your place, and your browser did not send it. Allow cookies for this site, "
+    "or open the link in an ordinary window of its own, and then reload."
+)
+ERASED = "This study no longer has a record of you. Please contact the researcher."
+TOO_FAST = f"A participant may send {rate.REQUESTS_A_MINUTE:,} requests a minute. Nothing is lost: reload in a minute."
+NOT_SAVED = "Your last step could not be saved just now. Nothing is lost: reload this page in a moment to try again."
+BEING_READ = "Your formula is still being read. Nothing is lost: reload this page in a moment to go on."
+PATIENCE_SECONDS = 3
+_may_wait = threading.BoundedSemaphore(symbolic.MOST_PROCESSES)
+
+
+@login_not_required
+@csrf_exempt  # every form carries `Rater.step`, which is secret
+@require_http_methods(["GET", "HEAD", "POST"])
+def study(request: HttpRequest, slug: str) -> HttpResponse:
+    if pause := rate.seconds_to_wait(request.COOKIES.get(COOKIE, "")):
+        (refusal := message(request, "Too many requests", TOO_FAST, 429))["Retry-After"] = pause
+        return refusal
+    try:
+        if request.method == "POST":
+            return _once_graded(request, lambda: _submit(request, slug))
+        return _arrive(request, slug)
+    except Error:
+        logging.getLogger(__name__).exception("A rater's step was not saved")
+        return message(request, "Please try again", NOT_SAVED, 503)
+
+
+def _once_graded(request: HttpRequest, step: Callable[[], HttpResponse]) -> HttpResponse:
+    """A step that needs formulas compared gives up its lock, and is taken again when they have been.
+
+    Few threads may wait for that, and not for long. Otherwise the page is told to send its form again.
+    """
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        try:
+            with symbolic.without_waiting():
+                return step()
+        except symbolic.Undecided as undecided:
+            comparison = undecided.comparison
+        if _may_wait.acquire(blocking=False):
+            wait([comparison], deadline - time.monotonic())
+            _may_wait.release()
+        if not comparison.done():
+            return message(request, "One moment", BEING_READ, 503)
+
+
+def _arrive(request: HttpRequest, slug: str) -> HttpResponse:
+    found = Study.ready().filter(slug=slug).first()
+    if not found:
+        return message(request, "No such study", "Please check that the link is complete.", 404)
+    try:
+        identity = platform_of(found.rules.protocol).identify(found.rules.protocol, request.GET)
+        if identity and identity.is_preview:
+            return HttpResponseRedirect(f"{request.path}preview/?restart")
+        rater = entry.arrive(found, request.COOKIES.get(COOKIE, ""), identity)
+    except TurnedAway as reason:
+        return message(request, "We cannot let you in", str(reason), 400)
+    response = render_step(request, rater)
+    response.set_cookie(
+        COOKIE,
+        rater.token,
+        COOKIE_SECONDS,
+        path=request.path,
+        secure=settings.SESSION_COOKIE_SECURE,
+        httponly=True,
+        samesite="Lax",
+    )
+    return response
+
+
+def _submit(request: HttpRequest, slug: str) -> HttpResponse:
+    form, by_htmx = request.POST, "HTTP_HX_REQUEST" in request.META  # read before the lock: a sender may be slow
+    connection.health_check_done = by_htmx  # saves a round trip: if the database was restarted, the page sends again
+    with transaction.atomic():
+        rater = entry.find(slug, request.COOKIES.get(COOKIE, ""))
+        if not rater and COOKIE not in request.COOKIES:
+            return message(request, "Cookies are off", NO_COOKIE, 409)
+        if not rater:
+            return message(request, "Your place is gone", ERASED, 409)
+        if request.GET and not str(form.get("step")).startswith(rater.guard):  # another tab has another person's link
+            return HttpResponse(headers={"HX-Refresh": "true"}) if by_htmx else _reload(request)
+        if refusal := _try(request, rater, form):
+            return refusal
+        if by_htmx:
+            rater.progress.shown_step = rater.progress.step
+        rater.save_own_step()
+    return render_step(request, rater) if by_htmx else _reload(request)
+
+
+def _reload(request: HttpRequest) -> HttpResponse:
+    return HttpResponseRedirect(request.get_full_path(), status=303)
+
+
+def _try(request: HttpRequest, rater: Rater, form: QueryDict) -> HttpResponse | None:
+    try:
+        flow.submit(rater, form)
+    except Incomplete as error:
+        rater.progress.notice = ("bad", str(error))
+        return render_step(request, rater, form, 422)
+    except flow.Stale:
+        rater.progress.notice = ("", STALE)
+        return render_step(request, rater, status=409)
+    return None
+
+
+@login_not_required
+@csrf_exempt
+def preview(request: HttpRequest, slug: str) -> HttpResponse:
+    return _once_graded(request, lambda: _preview(request, slug))
+
+
+def _preview(request: HttpRequest, slug: str) -> HttpResponse:
+    """The real steps, in a transaction that is always undone. The place in the study is kept in the session."""
+    found = get_object_or_404(Study.ready(), slug=slug)
+    if not request.user.is_authenticated and not platform_of(found.rules.protocol).sends_previews:
+        return redirect_to_login(request.path)
+    key, form = f"preview-{slug}-{found.version}", request.POST
+    if "restart" in request.GET or key not in request.session:
+        request.session[key] = [secrets.token_hex(24), Stage.CONSENT, "", "{}"]
+    if "restart" in request.GET:
+        return HttpResponseRedirect(request.path)
+    token, stage, ending, progress = request.session[key]
+    # Anyone with the link can start a preview, so only a researcher's goes on past the practice to real items.
+    state = Study.State.OPEN if request.user.is_authenticated else Study.State.CLOSED
+    rater = Rater(0, token, 0, False, stage, ending, state, decode_progress(progress), found.rules)
+    with transaction.atomic():
+        refusal = _try(request, rater, form) if request.method == "POST" else None
+        transaction.set_rollback(True)
+    if not refusal:
+        request.session[key] = [token, rater.stage, rater.ending, rater.progress.to_json()]
+    return refusal or render_step(request, rater)

@@ -1,0 +1,1 @@
+"""Planning a study's cost, and paying for it."""

@@ -1,0 +1,1 @@
+"""What a study is: its protocol, its slots and its training items."""

@@ -1,0 +1,1 @@
+"""The installation as a whole: backups, upgrades and erasures."""

@@ -1,0 +1,1 @@
+"""Erasing a participant from everywhere that their id or their words have reached."""

@@ -1,0 +1,66 @@
+from django.contrib.auth import views as auth
+from django.urls import include, path
+
+from annotation.console import (
+    accounts,
+    audits,
+    datasets,
+    deriving,
+    disagreements,
+    health,
+    importing,
+    model_runs,
+    overruling,
+    participants,
+    pay,
+    planner,
+    reports,
+    studies,
+)
+from annotation.datasets import downloads
+from annotation.raters import views
+from annotation.site.accounts import SlowedSignIn
+
+urlpatterns = [
+    path("s/<slug:slug>/", views.study, name="rater"),
+    path("s/<slug:slug>/preview/", views.preview, name="preview"),
+    path("health", health.health, name="health"),
+    path(
+        "sign-in/",
+        auth.LoginView.as_view(template_name="console/sign_in.html", form_class=SlowedSignIn),
+        name="sign-in",
+    ),
+    path("sign-in/<int:user_id>/<token>/", accounts.sign_in_by_link, name="sign-in-link"),
+    path("sign-out/", auth.LogoutView.as_view(), name="sign-out"),
+    path("account/", accounts.account, name="account"),
+    path("", datasets.home, name="home"),
+    path("upload/", importing.upload, name="upload"),
+    path("upload/<slug:upload>/", importing.review, name="review"),
+    path("jobs/<int:job_id>/", importing.job, name="job"),
+    path("planner/", planner.page, name="planner"),
+    path("overview/", reports.page, name="overview"),
+    path("overview/report.<file_format>", reports.download, name="overview-file"),
+    path("overview/plot-<int:index>.<file_format>", reports.plot, name="overview-plot"),
+    path("derive/", deriving.page, name="derive"),
+    path("datasets/<name>/", reports.page, name="report"),
+    path("datasets/<name>/report.<file_format>", reports.download, name="report-file"),
+    path("datasets/<name>/answers.<file_format>", downloads.answers, name="export"),
+    path("datasets/<name>/plot-<int:index>.<file_format>", reports.plot, name="plot"),
+    path("datasets/<name>/publication.zip", reports.publication, name="publication"),
+    path("datasets/<name>/items/", datasets.item_list, name="items"),
+    path("datasets/<name>/disagreements/", disagreements.page, name="disagreements"),
+    path("datasets/<name>/audit/", audits.page, name="audit"),
+    path("datasets/<name>/run/", model_runs.page, name="model-run"),
+    path("datasets/<name>/new-study/", studies.new, name="new-study"),
+    path("items/<int:item_id>/", datasets.item, name="item"),
+    path("items/<int:item_id>/<slug:name>.png", datasets.picture, name="picture"),
+    path("answers/<int:answer_id>/overrule/", overruling.overrule, name="overrule"),
+    path("overrulings/<int:overruling_id>/undo/", overruling.undo, name="undo-overruling"),
+    path("studies/<int:study_id>/", studies.live, name="study"),
+    path("studies/<int:study_id>/edit/", studies.edit, name="edit-study"),
+    path("studies/<int:study_id>/pay/", pay.page, name="pay"),
+    path("studies/<int:study_id>/reconcile/upload/", pay.reconciliation, name="reconcile"),
+    path("pay-lists/<int:list_id>/", pay.pay_list, name="pay-list"),
+    path("participants/<int:participant_id>/", participants.page, name="participant"),
+    path("api/", include("annotation.api.urls")),
+]

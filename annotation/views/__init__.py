@@ -1,1 +1,0 @@
-"""Thin: parse the request, call one function, render."""

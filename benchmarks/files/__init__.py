@@ -1,0 +1,1 @@
+"""Opening what users bring, as JSON or as tables, whatever it was saved as."""

@@ -1,0 +1,102 @@
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from benchmarks.analysis.estimates import Table
+from benchmarks.errors import UserError
+from benchmarks.files.documents import Document
+from benchmarks.files.records import as_text
+from benchmarks.kinds.blinding import masked
+from benchmarks.kinds.kind import Kind
+from benchmarks.kinds.preference import pairs, readers
+from benchmarks.kinds.preference.criteria import CRITERIA
+from benchmarks.kinds.preference.prompts import PreferencePosing
+from benchmarks.questions.grading.labels import grade_label, read_label
+from benchmarks.store.models import Item
+from benchmarks.store.rows import Graded, ItemRow, Remark, Role, Row
+
+if TYPE_CHECKING:
+    from benchmarks.analysis.data import ReportData
+
+
+class Turn(msgspec.Struct):
+    role: str
+    content: str
+
+
+class Content(msgspec.Struct, forbid_unknown_fields=True):
+    text: str = ""
+    responses: tuple[str, str] | None = None
+
+
+class Preference(Kind):
+    name = "preference"
+    title = "pairwise votes"
+    methods = (
+        "Responses were shown without their models' names, on random sides. Elo ratings come from a Bradley-Terry "
+        "model, with a tie as half a win, and 95% sandwich intervals clustered by prompt and by rater. Any model "
+        "that won or lost all its votes was rated as if it had one tie more, with a one-sided 95% bound."
+    )
+    readers = readers.READERS
+    posing = PreferencePosing()
+    uses_responses = True
+    headline_tables = ("leaderboard",)
+    report_options = ("anchor", "style_control", "experts")
+    repeats = True
+
+    def grade(self, item: ItemRow, reply: Any) -> Graded:
+        if item.ask:
+            return grade_label(item, reply, pairs.SPELLINGS)
+        text = as_text(reply)
+        if text.startswith("[{"):
+            with suppress(msgspec.DecodeError):
+                return Graded(msgspec.to_builtins(msgspec.json.decode(text, type=list[Turn])))
+        return Graded(text)
+
+    def reply_in(self, item: ItemRow, text: str, detail: Mapping[str, Any]) -> Any:
+        """A judge names a side, and a stored vote names the better response."""
+        is_turned = bool(detail.get("swapped")) != bool(detail.get("asked_worse"))
+        return pairs.OPPOSITE.get(read_label(text, pairs.SPELLINGS) or "", text) if is_turned else text
+
+    def labels(self, item: ItemRow) -> Mapping[str, str]:
+        return pairs.LABELS if item.ask else {}
+
+    def instructions(self, asks: Sequence[str]) -> str:
+        return "\n\n".join(
+            f"**{CRITERIA[ask].question}** {CRITERIA[ask].guidelines}" for ask in asks if ask in CRITERIA
+        )
+
+    def suits(self, document: Document) -> bool:
+        models = (record.text("model") for record in document.table("model") or ())
+        first = next(models, None)
+        return first is None or any(model != first for model in models)
+
+    def make_items(self, dataset_id: int, asks: Collection[str], names: Iterable[tuple[str, str]]) -> Iterator[ItemRow]:
+        prompts = set(Item.with_pending.filter(dataset_id=dataset_id, role=Role.SUBJECT).values_list("key", flat=True))
+        for key, ask in names:
+            prompt, *models = pairs.parts(key)
+            if not prompts and prompt.startswith("p-"):  # an export, imported without its prompts
+                yield ItemRow(prompt, {"text": prompt}, role=Role.SUBJECT, cluster=prompt.partition(".")[0])
+            if ask and len(set(models)) == len(models) == 2 and (prompt in prompts or not prompts):
+                yield pairs.pair_item(prompt, models[0], models[1], ask)
+
+    def follow_ups(self, item: ItemRow, source: str, value: Any) -> Iterator[Row]:
+        if not item.ask and any(masked(text, source) != text for role, text in pairs.turns(value) if role != "user"):
+            yield Remark("responses that name their model or its maker, which raters will see masked", source)
+
+    def check(self, item: ItemRow) -> None:
+        content = msgspec.convert(item.content, Content)
+        if item.ask and not content.responses and len(pairs.parts(item.key)) != 3:
+            raise UserError(f"{item.key} does not name a prompt and two models")
+        if item.solution and item.solution["label"] not in pairs.LABELS:
+            raise UserError(f"the label of {item.key} is not one of {', '.join(pairs.LABELS)}")
+
+    def tables(self, data: "ReportData") -> Iterable[Table]:
+        from benchmarks.kinds.preference.tables import tables
+
+        return tables(data)
+
+
+KIND = Preference()

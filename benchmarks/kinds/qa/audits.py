@@ -1,0 +1,132 @@
+"""What people see and say when they check the grader.
+
+An answer that is drawn gets an opaque name in `Answer.audit`. The item of that name holds nothing itself, and people's
+marks are ordinary answers to it.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from benchmarks.errors import UserError, quoted
+from benchmarks.files.documents import Document, Table
+from benchmarks.files.records import FALSE, TRUE, as_text
+from benchmarks.kinds.blinding import masked
+from benchmarks.kinds.qa.options import as_shown
+from benchmarks.questions.grading.choices import LETTERS
+from benchmarks.questions.grading.labels import spellings
+from benchmarks.questions.grading.stated import without_reasoning
+from benchmarks.store import items
+from benchmarks.store.db import chunked
+from benchmarks.store.models import Answer, Item
+from benchmarks.store.rows import MISSING, AnswerRow, ItemRow, Remark, Role, Row, Who
+
+ASK = "audit"
+LABELS = {"yes": "Right", "no": "Wrong"}
+SPELLINGS = spellings(yes=" ".join([*TRUE, "right", "✓", "✔"]), no=" ".join([*FALSE, "✗", "✘"]))
+SHEET_COLUMNS = ("audit", "item", "question", "key", "reply", "right")
+USUAL_SIZE = 200
+LONGEST_SHOWN = 30_000  # a workbook's cell holds little more
+INSTRUCTIONS = """\
+You will see a question, its answer key and one reply. Say whether the reply's final answer is right. You are not told \
+who or what wrote it.
+
+- It is **right** if it means the same as the key, however it is spelt or worded. Another name for the same thing, or \
+the same number in another form, is right.
+- It is **wrong** if it gives something else, offers several answers, or gives none.
+- Judge only its final answer, and not its style or its working. Where there is no key, use your own judgment.
+
+The number keys answer.
+"""
+
+
+class Case(NamedTuple):
+    """Nothing here tells the reply's source or its grade."""
+
+    audit: str
+    item: str
+    question: str
+    key: str
+    reply: str
+
+
+def drawn(dataset_id: int) -> QuerySet[Answer]:
+    return Answer.with_pending.filter(audit__isnull=False, source__dataset_id=dataset_id, superseded=False)
+
+
+def marks(dataset_id: int) -> QuerySet[Answer]:
+    """Those that count."""
+    cases = Item.objects.filter(dataset_id=dataset_id, ask=ASK, role=Role.SCORED)
+    found = Answer.objects.filter(item__in=cases, source__who=Who.PEOPLE, superseded=False, value__isnull=False)
+    return found.exclude(status__in=MISSING).exclude(respondent__included=False)
+
+
+def unmarked(dataset_id: int) -> list[str]:
+    """By name, which is a random order."""
+    waiting = drawn(dataset_id).exclude(audit__in=marks(dataset_id).values("item__key"))
+    return sorted(map(str, waiting.values_list("audit", flat=True)))
+
+
+def case_items(dataset_id: int, names: Iterable[str]) -> Iterator[ItemRow]:
+    for chunk in chunked(names):
+        if not drawn(dataset_id).exists() and (elsewhere := Answer.objects.filter(audit__in=chunk).first()):
+            raise UserError(f"These marks are on an audit of {elsewhere.source.dataset.name}. Import them there.")
+        for name in drawn(dataset_id).filter(audit__in=chunk).values_list("audit", flat=True):
+            yield ItemRow(str(name), {}, ask=ASK)
+
+
+def case(dataset_id: int, name: str) -> Case | None:
+    """None if the reply has been erased or corrected since it was drawn."""
+    answer = drawn(dataset_id).filter(audit=name).select_related("source").first()
+    if not answer:
+        return None
+    item = items.load(answer.item_id)
+    content, right = item.content, item.solution.get("answers", [])
+    options = [f"{letter}) {text}" for letter, text in zip(LETTERS, as_shown(item, answer.detail or {}), strict=False)]
+    if options:
+        right = [option for option in options if option.partition(") ")[2] in right]
+    parts = [content.get("context"), content["text"], content.get("proposed"), "\n".join(options)]
+    reply = without_reasoning(answer.raw or as_text(answer.value)).strip()
+    if answer.source.who == Who.MODEL:
+        reply = masked(reply, answer.source.name)
+    texts = "\n\n".join(filter(None, parts)), "; ".join(right), reply
+    return Case(name, item.key, *map(_shortened, texts))
+
+
+def _shortened(text: str) -> str:
+    half = LONGEST_SHOWN // 2
+    return text if len(text) <= LONGEST_SHOWN else f"{text[:half]}\n[…]\n{text[-half:]}"
+
+
+def read_sheet(document: Document) -> Iterator[Row] | None:
+    """Also one that has lost a column, to say so."""
+    table = document.table("audit", "right|reply") or document.table("key", "reply", "right")
+    return _marks_on(table) if table else None
+
+
+def _marks_on(table: Table) -> Iterator[Row]:
+    for column in ("audit", "right"):
+        if column not in table.columns:
+            raise UserError(
+                f"this audit sheet has no column `{column}`. Put it back, or name it with --column {column}=THEIRS"
+            )
+    questions = dict(Answer.objects.filter(audit__isnull=False).values_list("audit", "item__key"))
+    audited = set(questions.values())
+    for record in table:
+        name, mark = record.name("audit").casefold(), record.optional("right")
+        # A spreadsheet may have respelt a name. It will not have turned it into another question's.
+        if record.text("item") in audited and record.text("item") != questions.get(name, record.text("item")):
+            raise UserError(
+                f"{name} is about {questions[name]}, not {record.text('item')}. Was one column sorted alone?"
+            )
+        if not mark:
+            yield Remark("left out, rows of the audit that are not marked yet")
+            continue
+        label = SPELLINGS.get(mark.casefold().rstrip("."))
+        if not label:
+            raise UserError(f"`right` is {quoted(mark)}; write yes or no, or leave it empty")
+        rater = record.text("rater") or "researcher"
+        yield AnswerRow(
+            name, label, who=Who.PEOPLE, ask=ASK, respondent=rater, is_a_mark=True, likely_source="Audit sheet"
+        )

@@ -1,0 +1,1 @@
+"""Estimates and answers as tables, files and plots."""

@@ -1,0 +1,1 @@
+"""Finding the answer that a reply states, and comparing it with a key."""

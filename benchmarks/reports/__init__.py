@@ -1,1 +1,0 @@
-"""From answers to estimates, and from estimates to every format. Written once for all kinds."""
