@@ -47,7 +47,7 @@ def reconcile(study_id: int, path: Path) -> dict[str, list[str]]:
 
 @transaction.atomic
 def _update(person: Participant, status: str, record: Record) -> list[str]:
-    told = {name: text for name, text in record.tags(NOT_DEMOGRAPHIC).items() if not name.endswith("_at")}
+    told = {name: text for name, text in record.tags(NOT_DEMOGRAPHIC).items() if text and not name.endswith("_at")}
     kept = {name: text for name, text in (person.demographics | told).items() if text not in WITHHELD}
     [rater] = Rater.locked("p.id = %s", [person.id])
     Participant.objects.filter(id=person.id).update(platform_status=status, demographics=kept)

@@ -156,9 +156,9 @@ class Record(dict[str, Any]):
     def tags(self, used: Collection[str]) -> dict[str, str]:
         """The columns that have no other meaning. A spreadsheet's row numbers are not one of them."""
         return {
-            column: whole(text)
+            column: whole(self.text(column))
             for column in self
-            if column and column not in used and not column.startswith("unnamed:") and (text := self.text(column))
+            if column and column not in used and not column.startswith("unnamed:")
         }
 
 

@@ -57,7 +57,7 @@ def _read_further_columns(record: Record, row: AnswerRow) -> None:
     row.attempt = attempt or 1
     row.cuttable = bool(attempt)
     row.budget = record.integer("budget", 0, 1, limits.ATTEMPTS)
-    row.included = record.flag("included") is not False
+    row.included = record.flag("included")
     row.confidence = record.number("confidence", 0, 1)
     row.confidence_before = record.number("confidence_before", 0, 1)
     row.seconds = record.number("seconds")

@@ -46,7 +46,7 @@ class ItemRow(Struct, array_like=True, gc=False):
     content: dict[str, Any]
     solution: dict[str, Any] = {}
     ask: str = ""
-    tags: dict[str, str] = {}
+    tags: dict[str, str] = {}  # in a row from a file, an empty value stands for an empty cell
     role: str = Role.SCORED
     parent: str = ""  # the key of the subject that is shown with this item
     cluster: str = ""  # items that are not independent; empty: the parent's, or else the key
@@ -73,7 +73,7 @@ class AnswerRow(Struct, array_like=True, gc=False):
     verdict: float | None = None
     budget: int = 0  # 0: the file does not say
     cuttable: bool = True
-    included: bool = True
+    included: bool | None = None  # None: the file does not say
     confidence: float | None = None
     confidence_before: float | None = None
     seconds: float | None = None

@@ -37,7 +37,7 @@ def _vote(
     detail = vote_detail(swapped, asked_worse)
     row = AnswerRow(pair.key, label, "", who, pair.ask, rater, detail=detail, likely_source=likely_source)
     if not VOTER_COLUMNS.isdisjoint(record):
-        row.included = record.flag("included") is not False
+        row.included = record.flag("included")
         row.source, row.who = named if (named := source_of(record))[0] else ("", who)
     yield row
 

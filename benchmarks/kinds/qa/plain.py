@@ -37,7 +37,8 @@ def _rows(table: Table) -> Iterator[Row]:
         item = question(record.name("question"), rule, answers, choices, context=record.text("context"))
         item.cluster = record.optional("cluster") or item.cluster
         name = record.name("id") if "id" in table.columns else f"{table.document.stem}-{number}"
-        yield names.give(item, name, **record.tags(used))
+        item.tags = record.tags(used)
+        yield names.give(item, name)
         if not choices:
             yield Remark(f"questions under the rule `{rule}`", name)
 

@@ -101,8 +101,9 @@ class ItemWriter:
             )
 
     def _columns(self, row: ItemRow, digest: str) -> tuple:
+        tags = {name: value for name, value in row.tags.items() if value}
         return (
-            *(row.key, to_json(row.content), to_json(row.solution), row.ask, to_json(row.tags), str(row.role)),
+            *(row.key, to_json(row.content), to_json(row.solution), row.ask, to_json(tags), str(row.role)),
             *(row.parent, row.cluster, row.family, row.bundle, row.identity, digest, self.dataset_id, self.batch),
         )
 

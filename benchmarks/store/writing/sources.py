@@ -71,7 +71,9 @@ class Sources:
 
     def add_respondents(self, rows: Iterable[AnswerRow]) -> None:
         new = {
-            key: Respondent(source_id=key[0], name=key[1], batch=self.batch, included=row.included, reason="")
+            key: Respondent(
+                source_id=key[0], name=key[1], batch=self.batch, included=row.included is not False, reason=""
+            )
             for row in rows
             if row.respondent and (key := (self.stored[row.source].id, row.respondent)) not in self.respondents
         }
@@ -81,7 +83,7 @@ class Sources:
             self.respondents.update({key: respondent.id for key, respondent in new.items()})
 
     def ids(self, row: AnswerRow) -> tuple[int, int | None]:
-        if not row.included and not row.respondent:
+        if row.included is False and not row.respondent:
             raise UserError("an excluded answer needs a `rater`")
         source_id = self.stored[row.source].id
         return source_id, self.respondents.get((source_id, row.respondent))
