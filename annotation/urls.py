@@ -4,6 +4,7 @@ from django.urls import include, path
 from annotation.console import (
     accounts,
     audits,
+    correcting,
     datasets,
     deriving,
     disagreements,
@@ -50,6 +51,9 @@ urlpatterns = [
     path("datasets/<name>/items/", datasets.item_list, name="items"),
     path("datasets/<name>/disagreements/", disagreements.page, name="disagreements"),
     path("datasets/<name>/audit/", audits.page, name="audit"),
+    path("datasets/<name>/manage/", correcting.manage, name="manage"),
+    path("datasets/<name>/rename/", correcting.rename, name="rename"),
+    path("datasets/<name>/remove/", correcting.remove, name="remove"),
     path("datasets/<name>/run/", model_runs.page, name="model-run"),
     path("datasets/<name>/new-study/", studies.new, name="new-study"),
     path("items/<int:item_id>/", datasets.item, name="item"),

@@ -8,8 +8,10 @@ from annotation.quality.auditing import SHEET_FORMATS
 from annotation.studies.models import Study
 from benchmarks import limits
 from benchmarks.analysis.estimates import COLUMNS
+from benchmarks.errors import some
 from benchmarks.kinds.qa.audits import USUAL_SIZE
-from benchmarks.store.models import Dataset, Item
+from benchmarks.store import history
+from benchmarks.store.models import Dataset, Entry, Item
 from benchmarks.store.writing.batch import DATASET_NAME
 
 
@@ -51,12 +53,68 @@ class ImportSerializer(serializers.Serializer):
     licence = serializers.CharField(required=False)
     attempts = serializers.IntegerField(required=False, min_value=1, max_value=limits.ATTEMPTS)
     skip_unknown = serializers.BooleanField(required=False)
+    update = serializers.BooleanField(required=False)  # type: ignore[assignment]
+    earlier_answers = serializers.ChoiceField(["keep", "drop"], required=False)
     columns = serializers.DictField(child=serializers.CharField(), required=False, help_text="Our name to theirs.")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if bool(attrs.get("files")) == bool(attrs.get("rows")):
             raise serializers.ValidationError("Send either `files` or `rows`.")
         return attrs
+
+
+class StrictSerializer(serializers.Serializer):
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        """A misspelt or empty `source` must not come to mean the whole dataset."""
+        unknown = self.initial_data.keys() - self.fields.keys()
+        if unknown:
+            raise serializers.ValidationError(
+                f"There is no field {some(sorted(unknown))}. Use {', '.join(self.fields)}."
+            )
+        empty = [name for name, value in self.initial_data.items() if value == ""]
+        if empty:
+            raise serializers.ValidationError(f"{some(empty)} is empty.")
+        return attrs
+
+
+class RenameSerializer(StrictSerializer):
+    source = serializers.CharField(
+        required=False, help_text="A model, a group of people or a study. Otherwise the dataset."
+    )  # type: ignore[assignment]
+    to = serializers.CharField()
+
+
+class ConfirmedSerializer(StrictSerializer):
+    confirm = serializers.BooleanField(default=False, help_text="Without it, the reply only says what would go.")
+    collected_too = serializers.BooleanField(default=False, help_text="Even answers that people gave here.")
+
+
+class RemoveSerializer(ConfirmedSerializer):
+    source = serializers.CharField(required=False, help_text="Only this model, group of people or study.")  # type: ignore[assignment]
+    item = serializers.CharField(required=False, help_text="Only retire this item.")
+
+
+class UndoSerializer(ConfirmedSerializer):
+    number = serializers.IntegerField(min_value=1, help_text="Of an entry in the history.")
+
+
+class PreviewSerializer(serializers.Serializer):
+    question = serializers.CharField()
+    going = serializers.ListField(child=serializers.CharField())
+    notes = serializers.ListField(child=serializers.CharField())
+    collected = serializers.IntegerField(help_text="How many of the answers that go were given here, by people.")
+    can_be_undone = serializers.BooleanField()
+
+
+class EntrySerializer(serializers.ModelSerializer):
+    description = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Entry
+        fields = ["number", "action", "description", "by", "made", "undone"]
+
+    def get_description(self, entry: Entry) -> str:
+        return history.in_words(entry)
 
 
 class AuditSerializer(serializers.Serializer):

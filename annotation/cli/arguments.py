@@ -24,6 +24,27 @@ def pair(text: str) -> tuple[str, str]:
     return name, value
 
 
+def entry_number(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise ArgumentTypeError(f"{text!r} is not a number that `evenfield history` lists")
+    return int(text)
+
+
+def add_update_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--update", action="store_true", help="take what differs from the stored data as corrections")
+    parser.add_argument(
+        "--earlier-answers",
+        choices=["keep", "drop"],
+        default="",
+        help="what becomes of people's answers where a correction changes what they saw",
+    )
+
+
+def add_confirmations(parser: ArgumentParser) -> None:
+    parser.add_argument("--yes", action="store_true", help="go ahead without asking")
+    parser.add_argument("--collected-too", action="store_true", help="even with answers that people gave here")
+
+
 def make_parser() -> ArgumentParser:
     parser = ArgumentParser("evenfield", description="Collect human baselines and compare them with model outputs.")
     parser.add_argument("--version", action="version", version=version("evenfield"))
@@ -63,12 +84,33 @@ def make_parser() -> ArgumentParser:
     load.add_argument("--grader", default="", metavar="RULE", help="for every question here that has no options")
     load.add_argument("--credit", default="", help="who made the data; shown with every report")
     load.add_argument("--licence", default="")
+    add_update_options(load)
 
     derive = command("derive", "data:derive", "make variants of questions, or answers to grade; alone, list the ways")
     derive.add_argument("dataset", nargs="?", metavar="DATASET", help="the one to make, or to add to")
     derive.add_argument("recipe", nargs="?", default="", metavar="RECIPE")
     derive.add_argument("--from", dest="origin", default="", metavar="DATASET")
     derive.add_argument("--set", action="append", default=[], type=pair, metavar="SETTING=VALUE")
+    add_update_options(derive)
+
+    rename = command("rename", "correcting:rename", "rename a dataset, or one of its sources or studies", "dataset")
+    rename.add_argument("--source", "--study", metavar="OLD", help="a model, a group of people or a study")
+    rename.add_argument("--to", required=True, metavar="NEW")
+
+    remove = command(
+        "remove", "correcting:remove", "remove a dataset, a source or a study, or retire an item", "dataset"
+    )
+    part = remove.add_mutually_exclusive_group()
+    part.add_argument("--source", "--study", metavar="NAME", help="only this model, group of people or study")
+    part.add_argument("--item", metavar="ID", help="only retire this item, which can be undone")
+    add_confirmations(remove)
+
+    command("history", "correcting:show_history", "list a dataset's imports and corrections", "dataset")
+    undo = command("undo", "correcting:undo", "undo an import, an update or the retiring of an item", "dataset")
+    undo.add_argument(
+        "number", nargs="?", type=entry_number, default=0, metavar="NUMBER", help="in the history (default: the latest)"
+    )
+    add_confirmations(undo)
 
     for task, schema in TASKS.items():
         model = command(task, "model_runs:run", schema.__doc__ or "", "dataset")

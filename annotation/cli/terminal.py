@@ -9,6 +9,7 @@ from typing import IO
 from benchmarks.errors import UserError
 from benchmarks.progress import OnProgress
 
+COMMAND_LINE = "command line"  # who did it, in a dataset's history
 BINARY_FORMATS = ("xlsx", "png", "pdf", "zip")
 
 

@@ -19,6 +19,7 @@ from benchmarks.kinds.qa.plain import WRITTEN_RULES
 from benchmarks.llm.tally import BULLET
 from benchmarks.store.kind_rules import all_kinds
 from benchmarks.store.models import Dataset
+from benchmarks.store.writing import corrections
 from benchmarks.store.writing.batch import DATASET_NAME
 from benchmarks.store.writing.options import Options
 
@@ -50,11 +51,23 @@ class ImportForm(forms.Form):
     )
     credit = forms.CharField(required=False, help_text="Who made the data. Shown with every report.")
     skip_unknown = forms.BooleanField(required=False, label="Pass over answers to unknown items")
+    update = forms.BooleanField(
+        required=False,
+        label="Take the files’ corrections",
+        help_text="Where they differ from what is stored. It can be undone.",
+    )
+    earlier_answers = forms.ChoiceField(
+        required=False,
+        label="If a correction changes what people saw",
+        choices=[("", "stop and ask"), ("keep", "keep their earlier answers"), ("drop", "drop their earlier answers")],
+    )
 
 
 def upload(request: HttpRequest) -> HttpResponse:
     if request.method == "POST" and (name := request.POST.get("get")) in catalogue():
-        return redirect("job", queue.start(f"Download {name}", work.download, name=name).id)
+        return redirect(
+            "job", queue.start(f"Download {name}", work.download, name=name, by=request.user.get_username()).id
+        )
     if request.method == "POST" and (files := request.FILES.getlist("files")):
         dataset = request.POST.get("dataset") or str(files[0].name).partition(".")[0]
         return redirect(f"{reverse('review', args=[uploads.save(files)])}?{urlencode({'dataset': dataset})}")
@@ -70,7 +83,7 @@ def review(request: HttpRequest, upload: str) -> HttpResponse:
     valid = form.is_valid()
     chosen: dict[str, Any] = {name: value for name, value in form.cleaned_data.items() if value}
     dataset = chosen.pop("dataset", "")
-    options = Options(**chosen, columns=dict(mapping))
+    options = Options(**chosen, columns=dict(mapping), by=request.user.get_username())
     if len(options.columns) < len(mapping):
         raise UserError("Two of your columns are mapped to the same one of ours.")
     if valid and "import" in request.POST:
@@ -108,7 +121,28 @@ def job(request: HttpRequest, job_id: int) -> HttpResponse:
     context: dict[str, Any] = {"job": found}
     if is_model_run and found.finished:
         context["ending"] = _ending_of_run(found.result)
+    if found.state == "failed" and "upload" in found.arguments:
+        context |= _ways_on_from(found)
     return render(request, "console/job.html", context)
+
+
+def _ways_on_from(failed: Job) -> dict[str, Any]:
+    """The review page with all that was chosen there, and a button for each choice that the import asked for."""
+    options = dict(failed.arguments["options"])
+    columns = options.pop("columns", {})
+    fields = [(name, value) for name, value in options.items() if value and name in ImportForm.base_fields]
+    fields.append(("dataset", failed.arguments["dataset"]))
+    for ours, theirs in columns.items():
+        fields += [("ours", ours), ("theirs", theirs)]
+
+    message, _, advice = failed.result.rpartition("\n")
+    ways_on: dict[str, Any] = {"fields": fields, "query": urlencode(fields)}
+    if advice == corrections.HOW_TO_UPDATE:
+        ways_on |= {"message": message, "choices": [("update", "on", "Take these corrections")]}
+    elif advice == corrections.HOW_TO_CHOOSE:
+        choices = [("earlier_answers", "keep", "Keep their answers"), ("earlier_answers", "drop", "Drop their answers")]
+        ways_on |= {"message": message, "choices": choices}
+    return ways_on
 
 
 def _ending_of_run(result: str) -> dict[str, Any]:

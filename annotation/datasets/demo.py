@@ -17,7 +17,7 @@ def open_demo_studies() -> list[Study]:
     for file in sorted(settings.FIXTURES.glob("*/study.toml")):
         fields = tomllib.loads(file.read_text("utf-8"))
         if not (study := Study.objects.filter(name=fields["name"]).exclude(state=Study.State.PREPARING).first()):
-            options = Options(kind=file.parent.name, credit=CREDIT, licence="MIT")
+            options = Options(kind=file.parent.name, credit=CREDIT, licence="MIT", by="demo")
             import_files(fields["dataset"], [file.parent / "starter"], options)
             study = lifecycle.create_from_file(file)
         opened.append(study)

@@ -6,6 +6,7 @@ from importlib.metadata import version
 from annotation.quality import monitoring
 from annotation.studies.models import Participant, Study
 from benchmarks.errors import counted
+from benchmarks.store.history import corrections_in_words
 from benchmarks.store.models import Answer
 from benchmarks.store.rows import MISSING, Role
 
@@ -54,6 +55,7 @@ def paragraph(study: Study) -> str:
         else "[FILL IN: pay.]",
         _demographics(list(everyone.filter(respondent__included=True).values_list("demographics", flat=True))),
         study.version > 1 and f"The protocol had {study.version} versions; this is the last [FILL IN: what changed].",
+        corrections_in_words(study.dataset),
         study.dataset.kind.methods_for(study.dataset_id),
         f"Data were collected and analysed with Evenfield {version('evenfield')}.",
     ]

@@ -14,6 +14,7 @@ from benchmarks.output import formats
 from benchmarks.output.export import export
 from benchmarks.output.item_file import write_items
 from benchmarks.store.db import one_moment
+from benchmarks.store.history import corrections_in_words
 from benchmarks.store.models import Dataset
 
 ABOUT = """\
@@ -40,7 +41,7 @@ def publish(dataset: Dataset, file: IO[bytes]) -> None:
             export(dataset, "jsonl", member, renamed=True)
         archive.writestr("README.md", ABOUT.format(name=dataset.name, credit=report.credit))
         paragraphs = [f"## {study.name}\n\n{methods.paragraph(study)}" for study in studies]
-        paragraphs = paragraphs or [dataset.kind.methods_for(dataset.id)]
+        paragraphs = paragraphs or [f"{corrections_in_words(dataset)} {dataset.kind.methods_for(dataset.id)}".strip()]
         archive.writestr("methods.md", "\n\n".join(["# Methods", *paragraphs]) + "\n")
         for file_format in ("csv", "tex", "xlsx", "html"):
             archive.writestr(f"tables/report.{file_format}", formats.render(report, file_format))

@@ -19,7 +19,7 @@ from annotation.upkeep import copying, formats
 from benchmarks.errors import UserError
 from benchmarks.store.db import exclusively, on_postgres
 from benchmarks.store.models import Dataset
-from benchmarks.store.sweeping import discard_pending
+from benchmarks.store.sweeping import sweep
 
 MARK, MARK_AT = b"Evnf", 68  # the application id in an SQLite file's header
 INTERRUPTED = "It had not finished when the backup was made. Start it again."
@@ -61,7 +61,7 @@ def restore(path: Path) -> None:
             copying.to_installation(file)
             # Uploads are in no backup, and a model's run should not start spending money unasked.
             Job.objects.filter(state__in=["waiting", "running"]).update(state="failed", result=INTERRUPTED)
-            discard_pending()
+            sweep()
 
 
 def _is_backup(path: Path) -> bool:

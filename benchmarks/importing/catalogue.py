@@ -49,8 +49,9 @@ def digest_of(folder: Path, patterns: list[str]) -> str:
     return hashlib.sha256("".join(lines).encode()).hexdigest()
 
 
-def get(name: str, progress: OnProgress = quietly) -> Summary:
-    if not (entry := catalogue().get(name)):
+def get(name: str, progress: OnProgress = quietly, by: str = "") -> Summary:
+    entry = catalogue().get(name)
+    if not entry:
         raise UserError(f"The catalogue has no {name!r}. It has: {', '.join(catalogue())}.")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch) / f"{entry.repository.split('/')[1]}-{entry.commit}"
@@ -68,7 +69,7 @@ def get(name: str, progress: OnProgress = quietly) -> Summary:
             ) from None
         if digest_of(folder, entry.checked) != entry.digest:
             raise UserError(f"The files from {entry.url} are not those of the pinned commit. Nothing was imported.")
-        options = Options(credit=entry.credit, licence=entry.licence)
+        options = Options(credit=entry.credit, licence=entry.licence, origin=entry.repository, by=by)
         return import_files(name, [folder / path for path in entry.paths], options, progress, folder)
 
 

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from benchmarks.errors import UserError
+from benchmarks.errors import UserError, some
 from benchmarks.files.records import slug
 from benchmarks.importing.reading import Files
 from benchmarks.progress import OnProgress, quietly
 from benchmarks.store.kind_rules import KindRules, get_kind
 from benchmarks.store.models import Dataset
-from benchmarks.store.writing.batch import add_rows
+from benchmarks.store.writing.batch import add_rows, keep_collected_answers
+from benchmarks.store.writing.corrections import Release
 from benchmarks.store.writing.options import DEFAULTS, Options
 from benchmarks.store.writing.summary import Summary
 
@@ -23,12 +24,15 @@ def import_files(
     options: Options = DEFAULTS,
     progress: OnProgress = quietly,
     base: Path | None = None,
+    release: Release = keep_collected_answers,
 ) -> Summary:
     """Messages name files relative to `base`."""
     with tempfile.TemporaryDirectory() as scratch:
         files = files_at(paths, options, Path(scratch), base)
         kind, provisional = choose_kind(name, files, options)
-        return add_rows(name, kind, files.rows(kind), replace(options, provisional=provisional), progress)
+        origin = options.origin or some((path.resolve().name for path in paths), 3)
+        options = replace(options, provisional=provisional, origin=origin)
+        return add_rows(name, kind, files.rows(kind), options, progress, release)
 
 
 def files_at(paths: Sequence[Path], options: Options, scratch: Path, base: Path | None) -> Files:

@@ -1,19 +1,27 @@
 """Items exactly as they are stored, one JSON object each."""
 
-from typing import IO
+from typing import IO, Any
 
 import msgspec
 
 from benchmarks.store.design import design_of
 from benchmarks.store.items import COLUMNS, every
 from benchmarks.store.models import Dataset, Source
+from benchmarks.store.rows import Role
 
 
 def write_items(dataset: Dataset, file: IO[bytes]) -> None:
+    """Without the retired ones. The first line also has what holds for the whole dataset."""
     designs = {source.name: design_of(source) for source in Source.objects.filter(dataset=dataset)}
-    designs = {name: design for name, design in designs.items() if design}
-    first = {"credit": dataset.credit, "licence": dataset.licence, "designs": designs}
+    about_all: dict[str, Any] = {
+        "credit": dataset.credit,
+        "licence": dataset.licence,
+        "designs": {name: design for name, design in designs.items() if design},
+    }
     for item in every(dataset.id):
-        fields = {column: value for column in COLUMNS if (value := getattr(item, column)) or column == "content"}
-        file.write(msgspec.json.encode({"kind": dataset.kind_name} | fields | first) + b"\n")
-        first = {}
+        if item.role == Role.RETIRED:
+            continue
+        fields = {column: getattr(item, column) for column in COLUMNS}
+        filled = {column: value for column, value in fields.items() if value or column == "content"}
+        file.write(msgspec.json.encode({"kind": dataset.kind_name} | filled | about_all) + b"\n")
+        about_all = {}

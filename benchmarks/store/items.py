@@ -1,19 +1,21 @@
 """Reading stored items as `ItemRow`s."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from msgspec.json import decode
 
 from benchmarks.store.db import PUBLISHED, chunked, marks, query
+from benchmarks.store.models import Item
 from benchmarks.store.rows import ItemRow
 
 COLUMNS = ("key", "content", "solution", "ask", "tags", "role", "parent", "cluster", "family", "bundle", "identity")
 SELECT = f"SELECT {','.join(COLUMNS)}, id FROM benchmarks_item"
-WITH_PARENT = (
-    f"SELECT {','.join(f'i.{column}' for column in COLUMNS)}, i.id, i.dataset_id, p.content FROM benchmarks_item i "
-    "LEFT JOIN benchmarks_item p ON p.dataset_id = i.dataset_id AND p.key = i.parent AND p.ask = '' WHERE i.id = %s"
-)
+WITH_PARENT = f"""
+    SELECT {",".join(f"i.{column}" for column in COLUMNS)}, i.id, i.dataset_id, p.content FROM benchmarks_item i
+    LEFT JOIN benchmarks_item p ON p.dataset_id = i.dataset_id AND p.key = i.parent AND p.ask = ''
+    WHERE i.id = %s AND i.{PUBLISHED}
+"""
 
 
 class InContext(ItemRow):
@@ -25,9 +27,8 @@ class InContext(ItemRow):
 
 def throughout(dataset_id: int) -> str:
     """A condition for reading a whole dataset. Following the index of names would jump all over the table."""
-    first, last = (
-        f"(SELECT {end}(id + 0) FROM benchmarks_item WHERE dataset_id = {dataset_id:d})" for end in ("min", "max")
-    )
+    first = f"(SELECT min(id + 0) FROM benchmarks_item WHERE dataset_id = {dataset_id:d})"
+    last = f"(SELECT max(id + 0) FROM benchmarks_item WHERE dataset_id = {dataset_id:d})"
     return f"id BETWEEN {first} AND {last} AND dataset_id + 0 = {dataset_id:d}"
 
 
@@ -36,23 +37,31 @@ def _fields(row: Sequence[Any]) -> tuple[Any, ...]:
 
 
 def load(item_id: int) -> InContext:
-    [row] = query(WITH_PARENT, [item_id])
+    rows = query(WITH_PARENT, [item_id])
+    if not rows:
+        raise Item.DoesNotExist
+    [row] = rows
     item = InContext(*_fields(row))
-    item.dataset_id, item.context = row[12], decode(row[13] or "{}")
+    item.dataset_id = row[12]
+    item.context = decode(row[13] or "{}")
     return item
 
 
-def with_keys(dataset_id: int, keys: Sequence[str]) -> Iterator[ItemRow]:
+def with_keys(dataset_id: int, keys: Iterable[str]) -> Iterator[ItemRow]:
     """Every item under these keys, published or not."""
     for chunk in chunked(keys):
         for row in query(f"{SELECT} WHERE dataset_id = %s AND key IN ({marks(chunk)})", [dataset_id, *chunk]):
             yield ItemRow(*_fields(row))
 
 
+def with_ids(item_ids: Iterable[int]) -> Iterator[ItemRow]:
+    """In the order given. No cursor stays open, so the caller may write meanwhile."""
+    for chunk in chunked(item_ids):
+        by_id = {row[-1]: row for row in query(f"{SELECT} WHERE id IN ({marks(chunk)})", chunk)}
+        yield from (ItemRow(*_fields(by_id[item_id])) for item_id in chunk if item_id in by_id)
+
+
 def every(dataset_id: int, where: str = PUBLISHED, params: Sequence[Any] = (), order: str = "id") -> Iterator[ItemRow]:
-    """No cursor stays open, so the caller may write meanwhile."""
     within = f"dataset_id = {dataset_id:d}" if params else throughout(dataset_id)
     ids = query(f"SELECT id FROM benchmarks_item WHERE {within} AND {where} ORDER BY {order}", params)
-    for chunk in chunked(item_id for (item_id,) in ids):
-        for row in query(f"{SELECT} WHERE id IN ({marks(chunk)}) ORDER BY {order}", chunk):
-            yield ItemRow(*_fields(row))
+    return with_ids(item_id for (item_id,) in ids)

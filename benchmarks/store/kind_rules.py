@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from benchmarks.errors import UserError
 from benchmarks.files.documents import Document
 from benchmarks.files.records import Record
+from benchmarks.store.links import Links
 from benchmarks.store.rows import AnswerRow, Graded, ItemRow, Row
 
 Reader = Callable[[Document], Iterable[Row] | None]  # None: not this reader's format
@@ -31,7 +32,7 @@ class KindRules:
     scales: Sequence[str] = ()  # the asks whose labels are numbers in order; their consensus is the raters' mean
     report_options: Sequence[str] = ()  # the fields of the report's options, besides `by`, that it heeds
     audit_ask = ""  # of the items under which people check the grader, if its answers can be audited
-    repeats = False  # whether one respondent may answer one item several times
+    links = Links()
 
     def grade(self, item: ItemRow, reply: Any) -> Graded:
         """Read and score a reply, a person's or a model's. An export is graded again, so a value reads as itself."""
@@ -60,6 +61,10 @@ class KindRules:
     def spelling(self, item: ItemRow, value: Any, raw: str) -> str:
         """What `grade` looks for among a solution's `accepted`. Empty if this answer cannot be accepted so."""
         return ""
+
+    def may_repeat(self, item: ItemRow) -> bool:
+        """Whether one respondent may answer it several times."""
+        return False
 
     def methods_for(self, dataset_id: int) -> str:
         """`methods`, with what only the stored answers can tell."""

@@ -100,7 +100,8 @@ class Dataset(Imported):
 
     @classmethod
     def named(cls, name: str) -> "Dataset":
-        if dataset := cls.objects.filter(name=name).first():
+        dataset = cls.objects.filter(name=name).first()
+        if dataset:
             return dataset
         known = some(cls.objects.filter(hidden=False).values_list("name", flat=True), 10)
         raise UserError(f"There is no dataset named {name!r}. " + (f"There are: {known}." if known else "Import one."))
@@ -244,8 +245,11 @@ class Overruling(models.Model):
     undone = models.DateTimeField(null=True)
 
 
-class Entry(models.Model):
-    """A line of a dataset's history. It names no rater and quotes no answer, so that an erasure can leave it."""
+class Entry(Imported):
+    """A line of a dataset's history. It names no rater and quotes no answer, so that an erasure can leave it.
+
+    An import's entry has the batch of the rows that it added.
+    """
 
     class Action(models.TextChoices):
         IMPORT = "import"
@@ -258,17 +262,19 @@ class Entry(models.Model):
     action = models.TextField(choices=Action)
     description = models.TextField()
     counts = models.JSONField(default=dict)  # of what it corrected, for the methods paragraph
-    batch = models.BigIntegerField(null=True)  # of the rows that it added
     by = models.TextField()
     made = models.DateTimeField(auto_now_add=True)
     undone = models.DateTimeField(null=True)
+
+    objects = Published()
+    with_pending = models.Manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["dataset", "number"], name="entry_number")]
 
 
 class Change(models.Model):
-    """What some fields of one row held before an entry changed them. With no row named, it is the dataset's."""
+    """What some fields of one row held before an entry changed them."""
 
     entry = models.ForeignKey(Entry, models.CASCADE)
     item = models.ForeignKey(Item, models.CASCADE, null=True)

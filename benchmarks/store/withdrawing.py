@@ -6,7 +6,7 @@ They are not deleted: others have been paid to answer them, and someone may have
 from collections.abc import Sequence
 
 from benchmarks.store import items
-from benchmarks.store.models import Answer, Dataset, Item
+from benchmarks.store.models import Answer, Change, Dataset, Item
 from benchmarks.store.rows import Role
 
 NOTICE = "This answer has been withdrawn. Choose any grade to go on; it will not be counted."
@@ -23,6 +23,7 @@ def withdraw(item_ids: Sequence[int]) -> None:
         Item.objects.filter(id=item_id).update(
             content=item.content, solution=item.solution, role=item.role, digest=item.digest()
         )
+    Change.objects.filter(item_id__in=item_ids).delete()
     # The labels stay. A judge's prompt quotes the item, and any reply or explanation may.
     Answer.objects.filter(item_id__in=item_ids).update(raw="", explanation="", detail=None, former=None)
     for dataset in Dataset.objects.filter(item__in=item_ids).distinct():

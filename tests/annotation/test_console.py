@@ -18,7 +18,7 @@ from annotation.studies.page import get_page
 from benchmarks.errors import UserError
 from benchmarks.kinds.registry import KINDS
 from benchmarks.store.models import Answer, Dataset, PendingImport, Source
-from benchmarks.store.sweeping import discard_pending
+from benchmarks.store.sweeping import sweep
 from tests.support.datasets import FIXTURES, estimates, exported, load, open_study, read_table, solve, write_table
 from tests.support.forms import filled_in
 from tests.support.raters import ScriptedRater, prolific_link
@@ -155,7 +155,7 @@ def test_a_study_is_not_deleted_while_an_import_adds_answers_to_it(researcher, p
     pending = PendingImport.objects.create()
     Answer.objects.create(item=study.dataset.item_set.first(), source=study.source, batch=pending.id)
     assert researcher.post(f"/studies/{study.id}/", {"delete": ""}).status_code == 400
-    discard_pending()
+    sweep()
     assert researcher.post(f"/studies/{study.id}/", {"delete": ""}).status_code == 302
     assert not Study.objects.exists()
 
@@ -175,5 +175,5 @@ def test_a_ruling_waits_for_an_import_that_holds_rulings(researcher, tmp_path):
     Source.objects.create(dataset=dataset, name="Adjudication", batch=PendingImport.objects.create().id)
     ruling = {"item": dataset.item_set.get(ask="supported").id, "label": "refuted"}
     assert "unfinished import" in researcher.post("/datasets/d/disagreements/", ruling).text
-    discard_pending()
+    sweep()
     assert researcher.post("/datasets/d/disagreements/", ruling).status_code == 302

@@ -7,12 +7,13 @@ from annotation.raters.rater import Rater
 from annotation.site import uploads
 from annotation.studies import kept
 from annotation.studies.models import Erasure, Participant, Slot
+from annotation.upkeep import saved_answers
 from annotation.upkeep.erasure import copies, database_file, leftovers
 from benchmarks.errors import UserError
 from benchmarks.store import overruling, withdrawing
 from benchmarks.store.db import chunked, exclusively
 from benchmarks.store.models import Answer, Respondent
-from benchmarks.store.sweeping import discard_pending
+from benchmarks.store.sweeping import sweep
 
 
 def erase(person: Participant) -> None:
@@ -22,11 +23,12 @@ def erase(person: Participant) -> None:
         if not Participant.objects.filter(id=person.id).exists():
             raise UserError("That participant has already been erased.")
         leftovers.refuse_while_importing()
-        discard_pending()
+        sweep()
         respondents = copies.respondents_for(person)
         item_ids = [item_id for respondent in respondents for item_id in copies.items_about(respondent)]
         # Before the rows: if this fails, the participant is still there to be erased again.
         uploads.delete_all()
+        saved_answers.forget({respondent.name for respondent in respondents})
         with transaction.atomic():
             [rater] = Rater.locked("p.id = %s", [person.id])
             assignment.release(rater, filled_too=True)

@@ -8,6 +8,7 @@ from benchmarks.errors import UserError
 from benchmarks.files.records import BLANKS, as_text, looks_like_list, slug
 from benchmarks.kinds.claims import extraction, judgments, readers, subjects
 from benchmarks.kinds.claims.asks import ASKS, ELEMENTS, FULL_CLAIM, SUPPORT_SPELLINGS
+from benchmarks.kinds.claims.links import ClaimsLinks
 from benchmarks.kinds.claims.prompts import ClaimsPosing
 from benchmarks.kinds.kind import Kind
 from benchmarks.llm.posing import Briefing
@@ -37,6 +38,7 @@ class Claims(Kind):
     )
     readers = readers.READERS
     model_tasks = ("run", "extract")
+    links = ClaimsLinks()
     posing = ClaimsPosing()
     uses_responses = True
     headline_tables = ("labels", "agreement", "extractors", "models", "judges")

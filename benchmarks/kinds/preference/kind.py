@@ -12,6 +12,7 @@ from benchmarks.kinds.blinding import masked
 from benchmarks.kinds.kind import Kind
 from benchmarks.kinds.preference import pairs, readers
 from benchmarks.kinds.preference.criteria import CRITERIA
+from benchmarks.kinds.preference.links import PreferenceLinks
 from benchmarks.kinds.preference.prompts import PreferencePosing
 from benchmarks.questions.grading.labels import grade_label, read_label
 from benchmarks.store.models import Item
@@ -40,11 +41,11 @@ class Preference(Kind):
         "that won or lost all its votes was rated as if it had one tie more, with a one-sided 95% bound."
     )
     readers = readers.READERS
+    links = PreferenceLinks()
     posing = PreferencePosing()
     uses_responses = True
     headline_tables = ("leaderboard",)
     report_options = ("anchor", "style_control", "experts")
-    repeats = True
 
     def grade(self, item: ItemRow, reply: Any) -> Graded:
         if item.ask:
@@ -67,6 +68,9 @@ class Preference(Kind):
         return "\n\n".join(
             f"**{CRITERIA[ask].question}** {CRITERIA[ask].guidelines}" for ask in asks if ask in CRITERIA
         )
+
+    def may_repeat(self, item: ItemRow) -> bool:
+        return bool(item.ask)
 
     def suits(self, document: Document) -> bool:
         models = (record.text("model") for record in document.table("model") or ())

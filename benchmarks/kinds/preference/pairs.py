@@ -33,9 +33,13 @@ def _escaped(model: str) -> str:
     return model.replace("%", "%25").replace("|", "%7C")
 
 
+def pair_key(prompt_key: str, first: str, second: str) -> str:
+    return f"{prompt_key}|{_escaped(first)}|{_escaped(second)}"
+
+
 def pair_item(prompt_key: str, first: str, second: str, criterion: str) -> ItemRow:
     first, second = sorted((first, second))
-    return ItemRow(f"{prompt_key}|{_escaped(first)}|{_escaped(second)}", {}, ask=criterion, parent=prompt_key)
+    return ItemRow(pair_key(prompt_key, first, second), {}, ask=criterion, parent=prompt_key)
 
 
 def vote_detail(swapped: bool, asked_worse: bool) -> dict[str, Any]:

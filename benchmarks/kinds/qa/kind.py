@@ -7,6 +7,7 @@ from benchmarks.analysis.estimates import Table
 from benchmarks.errors import UserError
 from benchmarks.kinds.kind import Kind
 from benchmarks.kinds.qa import audits, bbq, graders, inspect_logs, lm_eval, methods, plain, published
+from benchmarks.kinds.qa.links import QuestionsLinks
 from benchmarks.kinds.qa.options import as_shown, picked_among
 from benchmarks.kinds.qa.prompts import QuestionsPosing
 from benchmarks.kinds.qa.recipes import RECIPES
@@ -54,6 +55,7 @@ class Questions(Kind):
     )
     recipes = RECIPES
     group_by = ("variant", "category", "subject", "task")
+    links = QuestionsLinks()
     posing = QuestionsPosing()
     headline_tables = ("audited_accuracy", "audited_gap", "accuracy", "gap")
     audit_ask = audits.ASK

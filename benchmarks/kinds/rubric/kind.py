@@ -6,6 +6,7 @@ import msgspec
 from benchmarks.analysis.estimates import Table
 from benchmarks.errors import UserError
 from benchmarks.kinds.kind import Kind
+from benchmarks.kinds.rubric.links import RubricLinks
 from benchmarks.kinds.rubric.prompts import RubricPosing
 from benchmarks.kinds.rubric.recipe import Grading
 from benchmarks.kinds.rubric.rubrics import ASKS, labels_of, spellings_of
@@ -35,6 +36,7 @@ class Rubric(Kind):
         "Krippendorff's alpha, ordinal for essay scores and nominal otherwise."
     )
     recipes = (Grading,)
+    links = RubricLinks()
     posing = RubricPosing()
     headline_tables = ("scores", "agreement")
     report_options = ("experts",)

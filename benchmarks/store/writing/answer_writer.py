@@ -1,5 +1,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from msgspec import ValidationError
@@ -7,99 +8,198 @@ from msgspec import ValidationError
 from benchmarks.errors import UserError, some
 from benchmarks.store import items
 from benchmarks.store.db import chunked, insert_many, to_json
+from benchmarks.store.item_changes import difference
 from benchmarks.store.kind_rules import KindRules
-from benchmarks.store.models import Answer
 from benchmarks.store.rows import AnswerRow, Graded, ItemRow, Remark, Role, Row, Status, Who
 from benchmarks.store.writing.item_writer import ItemWriter
-from benchmarks.store.writing.ledger import Ledger, Outcome
-from benchmarks.store.writing.sources import Sources
+from benchmarks.store.writing.ledger import Incoming, Ledger, Outcome, Stored
 
 COLUMNS = (
-    *("item_id", "source_id", "respondent_id", "trial", "attempt", "value", "status", "score", "raw", "verdict"),
-    *("confidence", "confidence_before", "seconds", "explanation", "detail", "protocol_version", "batch"),
-    *("overruled", "former", "audit", "audit_chance"),
+    "item_id",
+    "source_id",
+    "respondent_id",
+    "trial",
+    "attempt",
+    "value",
+    "status",
+    "score",
+    "raw",
+    "verdict",
+    "confidence",
+    "confidence_before",
+    "seconds",
+    "explanation",
+    "detail",
+    "protocol_version",
+    "overruled",
+    "former",
+    "audit",
+    "audit_chance",
+    "batch",
 )
-CORRECTED = (
+CORRECTED_MARKS = (
     "marks that replace an earlier one of the same rater (if this sheet is another person's, import the earlier one "
     "again, and then this one under a name for its people)"
 )
 
 
-class AnswerWriter:
-    """Grades answers and adds them to a pending import, passing over those that are already there."""
+class AnswerChange(NamedTuple):
+    place: str
+    text: str
 
-    def __init__(self, kind: KindRules, item_writer: ItemWriter, sources: Sources) -> None:
-        self.kind, self.item_writer, self.sources, self.summary = kind, item_writer, sources, item_writer.summary
-        self.retried: list[int] = []  # stored failures that now have an answer, and answers that are corrected
-        self.unnamed: dict[str, set[str]] = defaultdict(set)  # by source, how the import relates to what is stored
+
+class AnswerWriter:
+    """Grades answers and adds them to a pending batch. Notes where a row differs from one that is already stored."""
+
+    def __init__(self, kind: KindRules, item_writer: ItemWriter, may_correct: bool) -> None:
+        self.kind = kind
+        self.item_writer = item_writer
+        self.sources = item_writer.sources
+        self.summary = item_writer.summary
+        self.may_correct = may_correct
+        self.changes: dict[int, AnswerChange] = {}  # by the id of the stored answer
+        self.retried: list[int] = []  # stored failures and marks, which any later answer replaces
+        self.confirmed: set[int] = set()  # the stored answers of people that the import repeats
+        # The sources of which the import repeats some answers, and those whose unnamed people it adds to or lacks.
+        self._repeated: set[int] = set()
+        self._added_to: set[int] = set()
+        self._lacking: set[int] = set()
 
     def add(self, rows: Sequence[AnswerRow]) -> list[AnswerRow]:
         """Takes all the rows of an item at once. Returns those whose item is unknown."""
         matched, unknown = self._match(rows)
+        self.sources.add_respondents(row for row, _ in matched)
         source_ids = {self.sources.stored[row.source].id for row in rows}
         ledger = Ledger({item.id for _, item in matched}, source_ids, self.item_writer.batch)
-        self.sources.add_respondents(row for row, _ in matched)
-        new = []
-        follow_ups: list[Row] = []
+
+        # Repeats first: only a stored answer that no row repeats can be one that a row corrects.
+        new: list[tuple[Incoming, int]] = []
+        others = []
         for row, item in matched:
             with blaming_row(row):
-                graded = self.kind.grade_row(item, row)
-                source_id, respondent_id = self.sources.ids(row)
-                value = None if graded.value is None else to_json(graded.value)
-                raw = _raw(row, graded, value)
-                if item.role == Role.WITHDRAWN:  # a judge that was asked before the erasure may quote it
-                    raw, row.explanation, row.detail = "", "", {}
-                repeats = not row.respondent and (row.who == Who.PEOPLE or row.reply is None)
-                trial = ledger.enter(
-                    (item.id, source_id, respondent_id),
-                    row,
-                    Outcome(value, graded.status, row.verdict if value is None else None),
-                    raw or (graded.value if isinstance(graded.value, str) else ""),
-                    repeats or (self.kind.repeats and bool(item.ask)),
-                )
-            if not row.respondent and row.who == Who.PEOPLE:
-                self.unnamed[row.source].add("repeats some" if trial is None else "adds some")
-            if trial is None:
-                self.summary.remark("answers already stored")
-                continue
-            self._tally(row, graded)
-            if graded.value is not None:
-                follow_ups += self.kind.follow_ups(item, row.source, graded.value)
-            new.append(
-                (
-                    *(item.id, source_id, respondent_id, trial, row.attempt, value, str(graded.status), graded.score),
-                    *(raw, row.verdict, graded.confidence if row.confidence is None else row.confidence),
-                    *(row.confidence_before, row.seconds, row.explanation, to_json(row.detail) if row.detail else None),
-                    *(row.protocol_version, self.item_writer.batch),
-                    *(graded.overruled, row.former and to_json(row.former), row.audit, row.audit_chance),
-                )
-            )
-        for source, seen in self.unnamed.items():
-            seen.update(["lacks some"] * ledger.unrepeated(self.sources.stored[source].id))
-            if len(seen) == 3:
-                raise UserError(
-                    f"{rows[0].place}: some of these answers equal stored ones of {source}, and without a `rater` "
-                    "there is no telling repeats from other people. Import the earlier files again together with this "
-                    "one, or give another name with --people."
-                )
-        self.retried += ledger.retried + ledger.corrected
-        if ledger.corrected:
-            self.summary.remarks[CORRECTED] += len(ledger.corrected)
-        for chunk in chunked(new):
-            with transaction.atomic():
-                insert_many("benchmarks_answer", COLUMNS, chunk)
-        for remark in (row for row in follow_ups if isinstance(row, Remark)):
-            self.summary.remark(*remark)
-        for made in chunked(row for row in follow_ups if isinstance(row, ItemRow)):
-            self.item_writer.add(made)
+                answer = self._grade(row, item)
+                stored = ledger.take_same(answer) if ledger.unmatched else None
+                if not stored:
+                    others.append(answer)
+                elif self._corrects_its_details(answer, stored):
+                    new.append((answer, stored.trial))
+        for answer in others:
+            with blaming_row(answer.row):
+                trial = self._trial_of(answer, ledger)
+            if trial is not None:
+                new.append((answer, trial))
+
+        self._refuse_what_could_be_other_people(ledger, rows[0].place)
+        self._write(new)
         return unknown
 
-    def publish(self) -> None:
-        for chunk in chunked(self.retried):
-            Answer.with_pending.filter(id__in=chunk).update(superseded=True)
+    def _grade(self, row: AnswerRow, item: ItemRow) -> Incoming:
+        graded = self.kind.grade_row(item, row)
+        value = None if graded.value is None else to_json(graded.value)
+        raw = _raw(row, graded, value)
+        if item.role == Role.WITHDRAWN:  # a judge that was asked before the erasure may quote it
+            raw, row.explanation, row.detail = "", "", {}
+        source_id, respondent_id = self.sources.ids(row)
+        outcome = Outcome(value, graded.status, row.verdict if value is None else None)
+        return Incoming(row, item, ((item.id, source_id, respondent_id), row.attempt), graded, outcome, raw)
 
-    def _tally(self, row: AnswerRow, graded: Graded) -> None:
-        self.summary.answers[row.source] += 1
+    def _corrects_its_details(self, answer: Incoming, stored: Stored) -> bool:
+        """The row gives the stored answer, but perhaps in other words or with another confidence."""
+        row = answer.row
+        self._repeated.add(self.sources.stored[row.source].id)
+        differences = [difference(name, stored.figures[name], getattr(row, name)) for name in stored.other_figures(row)]
+        is_reworded = bool(answer.text) and answer.text != stored.text and not row.is_exported
+        if is_reworded and self.may_correct and not stored.is_collected:
+            differences.append(difference("reply", stored.text, answer.text))
+        if differences:
+            self._note_change(answer, stored, differences)
+            return True
+
+        if row.who != Who.MODEL:
+            self.confirmed.add(stored.id)
+        self.summary.remark("answers already stored")
+        if is_reworded:
+            self.summary.remark("of those, the same answer in other words, which --update would take", row.key)
+        return False
+
+    def _trial_of(self, answer: Incoming, ledger: Ledger) -> int | None:
+        """None if the answer is not to be stored."""
+        row = answer.row
+        source_id = self.sources.stored[row.source].id
+        is_unnamed = not row.respondent and row.who == Who.PEOPLE
+        is_a_bare_verdict = not row.respondent and row.reply is None
+        may_repeat = is_unnamed or is_a_bare_verdict or self.kind.may_repeat(answer.item)
+        stored = ledger.other_at(answer.place) if ledger.unmatched else None
+
+        if stored and (stored.outcome.status == Status.FAILED or row.is_a_mark):
+            ledger.replace(stored, answer)
+            self.retried.append(stored.id)
+            if row.is_a_mark:
+                self.summary.remark(CORRECTED_MARKS)
+            return stored.trial
+        if stored and not may_repeat and row.status == Status.FAILED:
+            self.summary.remark("left out, failed calls that have an answer by now", row.key)
+            return None
+        # Where there can be several answers, another one is a correction only in a file that is otherwise the same.
+        is_the_same_file = source_id in self._repeated and (self.may_correct or not is_unnamed)
+        if stored and (not may_repeat or is_the_same_file):
+            ledger.replace(stored, answer)
+            was = _in_words(stored.text, stored.outcome)
+            self._note_change(answer, stored, [difference("answer", was, _in_words(answer.text, answer.outcome))])
+            return stored.trial
+
+        if is_unnamed:
+            self._added_to.add(source_id)
+        if may_repeat:
+            return ledger.next_trial(answer)
+        if ledger.take_place(answer):
+            return 0
+        self.summary.remark("answers already stored")
+        return None
+
+    def _note_change(self, answer: Incoming, stored: Stored, differences: list[str]) -> None:
+        row = answer.row
+        whose = f"{row.respondent} ({row.source})" if row.respondent else row.source
+        text = f"{whose} on {row.key}: {'; '.join(differences)}"
+        if stored.is_collected:
+            raise UserError(f"a file cannot change an answer that a person gave here. {text}")
+        self.changes[stored.id] = AnswerChange(row.place, text)
+        answer.is_a_correction = True
+
+    def _refuse_what_could_be_other_people(self, ledger: Ledger, place: str) -> None:
+        self._lacking.update(ledger.sources_with_unrepeated_people())
+        unclear = self._repeated & self._added_to & self._lacking
+        for source in self.sources.stored.values():
+            if source.id in unclear:
+                raise UserError(
+                    f"{place}: some of these answers equal stored ones of {source.name}, and without a `rater` "
+                    "there is no telling repeats from other people. Import the earlier files again together with this "
+                    "one, or give another name with --people. If this file corrects an earlier one, add --update."
+                )
+
+    def _write(self, new: list[tuple[Incoming, int]]) -> None:
+        follow_ups: list[Row] = []
+        for answer, _ in new:
+            self._tally(answer)
+            if answer.graded.value is not None:
+                with blaming_row(answer.row):
+                    follow_ups += self.kind.follow_ups(answer.item, answer.row.source, answer.graded.value)
+        for chunk in chunked(new):
+            columns = [_columns(answer, trial, self.item_writer.batch) for answer, trial in chunk]
+            with transaction.atomic():
+                insert_many("benchmarks_answer", COLUMNS, columns)
+        for row in follow_ups:
+            if isinstance(row, Remark):
+                self.summary.remark(*row)
+        for made in chunked(row for row in follow_ups if isinstance(row, ItemRow)):
+            self.item_writer.add(made, are_made=True)
+
+    def _tally(self, answer: Incoming) -> None:
+        row, graded = answer.row, answer.graded
+        if not answer.is_a_correction:
+            self.summary.answers[row.source] += 1
+        if answer.item.role == Role.RETIRED:
+            self.summary.remark("answers to retired items, which no report counts", row.key)
         if graded.status == Status.UNREADABLE:
             self.summary.remark("replies that hold no readable answer", row.key)
         if row.verdict is not None and graded.score is not None and abs(row.verdict - graded.score) > 1e-9:
@@ -109,28 +209,42 @@ class AnswerWriter:
         writer = self.item_writer
         aliases = writer.twins(row.key for row in rows) | writer.aliases(row.key for row in rows)
         keys = [aliases.get(row.key, row.key) for row in rows]
-        stored = {(item.key, item.ask): item for item in items.with_keys(writer.dataset_id, list(set(keys)))}
-        asks = defaultdict(list)
-        for key, ask in stored:
-            asks[key].append(ask)
-        matched, unknown = [], []
+        by_key: dict[str, dict[str, ItemRow]] = defaultdict(dict)
+        for item in items.with_keys(writer.dataset_id, set(keys)):
+            change = writer.changes.get(item.id)
+            by_key[item.key][item.ask] = change.after if change else item
+
+        matched = []
+        unmatched = []
         for key, row in zip(keys, rows, strict=True):
-            if not row.ask and (subject := stored.get((key, ""))):
-                with blaming_row(row):
-                    row.ask = self.kind.ask_of(row, subject)
-            elif not row.ask and key in asks:
-                if len(asks[key]) > 1:
-                    raise UserError(
-                        f"{row.place}: {key} is asked in several ways. Add a column `ask`: {some(asks[key])}."
-                    )
-                row.ask = asks[key][0]
-            if item := stored.get((key, row.ask)):
-                new = writer.replacements.get(item.id, item)
-                item.content, item.solution = new.content, new.solution
-                matched.append((row, item))
+            by_ask = by_key.get(key, {})
+            if by_ask and not row.ask:
+                row.ask = self._ask_of(row, by_ask)
+            if row.ask in by_ask:
+                matched.append((row, by_ask[row.ask]))
+            else:
+                unmatched.append(row)
+
+        unknown = []
+        links = self.kind.links
+        mirror_keys = {links.mirror_key(row.key) for row in unmatched}
+        mirrored = {(item.key, item.ask): item for item in items.with_keys(writer.dataset_id, mirror_keys - {""})}
+        for row in unmatched:
+            mirrored_item = mirrored.get((links.mirror_key(row.key), row.ask))
+            if mirrored_item:
+                links.mirror(row)
+                matched.append((row, mirrored_item))
             else:
                 unknown.append(row)
         return matched, unknown
+
+    def _ask_of(self, row: AnswerRow, by_ask: dict[str, ItemRow]) -> str:
+        if "" in by_ask:
+            with blaming_row(row):
+                return self.kind.ask_of(row, by_ask[""])
+        if len(by_ask) > 1:
+            raise UserError(f"{row.place}: {row.key} is asked in several ways. Add a column `ask`: {some(by_ask)}.")
+        return next(iter(by_ask))
 
 
 class blaming_row:
@@ -152,3 +266,39 @@ def _raw(row: AnswerRow, graded: Graded, value: str | None) -> str:
     if row.raw or row.reply is None or row.reply == graded.value or row.reply == value:
         return row.raw
     return row.reply if isinstance(row.reply, str) else to_json(row.reply)
+
+
+def _in_words(text: str, outcome: Outcome) -> str:
+    if outcome.verdict is not None:
+        return f"verdict {outcome.verdict:g}"
+    if outcome.status not in (Status.ANSWERED, Status.UNREADABLE):
+        return outcome.status
+    return text or outcome.value or ""
+
+
+def _columns(answer: Incoming, trial: int, batch: int) -> tuple[Any, ...]:
+    row, graded = answer.row, answer.graded
+    (item_id, source_id, respondent_id), attempt = answer.place
+    return (
+        item_id,
+        source_id,
+        respondent_id,
+        trial,
+        attempt,
+        answer.outcome.value,
+        str(graded.status),
+        graded.score,
+        answer.raw,
+        row.verdict,
+        graded.confidence if row.confidence is None else row.confidence,
+        row.confidence_before,
+        row.seconds,
+        row.explanation,
+        to_json(row.detail) if row.detail else None,
+        row.protocol_version,
+        graded.overruled,
+        to_json(row.former) if row.former else None,
+        row.audit,
+        row.audit_chance,
+        batch,
+    )

@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import chain, groupby
 
 from django.db import transaction
 
 from benchmarks.errors import UserError, counted, some
 from benchmarks.progress import OnProgress, quietly
-from benchmarks.store import items, regrading
+from benchmarks.store import history, items
 from benchmarks.store.db import CHUNK_ROWS, chunked, exclusively, execute, on_postgres
 from benchmarks.store.kind_rules import KindRules
-from benchmarks.store.models import Answer, Dataset, PendingImport
+from benchmarks.store.models import Answer, Dataset, Entry, Item, PendingImport
+from benchmarks.store.removal import Removal
 from benchmarks.store.rows import AnswerRow, Credit, ItemRow, Remark, Row, SourceDesign
-from benchmarks.store.sweeping import discard_pending
+from benchmarks.store.sweeping import sweep
 from benchmarks.store.writing.answer_writer import AnswerWriter
+from benchmarks.store.writing.corrections import Corrections, Release
 from benchmarks.store.writing.item_writer import ItemWriter
 from benchmarks.store.writing.options import DEFAULTS, Options
 from benchmarks.store.writing.sources import Sources
@@ -24,28 +26,54 @@ from benchmarks.store.writing.summary import Summary
 DATASET_NAME = r"\w[\w.+ -]{0,79}"
 
 
-def add_rows(
-    name: str, kind: KindRules, rows: Iterable[Row], options: Options = DEFAULTS, progress: OnProgress = quietly
-) -> Summary:
+def check_dataset_name(name: str) -> None:
     if not re.fullmatch(DATASET_NAME, name):
         raise UserError(f"{name!r} cannot name a dataset. Use up to 80 letters, digits, spaces and . _ + -")
-    work = Batch(name, kind, options, progress)
-    work.read(rows)
+
+
+def keep_collected_answers(removal: Removal) -> list[str]:
+    """The `Release` of a caller that has nowhere to save them."""
+    if removal.collected_ids():
+        raise UserError("That would remove answers that people gave here, so nothing was changed.")
+    return []
+
+
+def add_rows(
+    name: str,
+    kind: KindRules,
+    rows: Iterable[Row],
+    options: Options = DEFAULTS,
+    progress: OnProgress = quietly,
+    release: Release = keep_collected_answers,
+) -> Summary:
+    """All of them or none. The dataset is made if it is new."""
+    check_dataset_name(name)
+    batch = Batch(name, kind, options, progress)
+    batch.read(rows)
     with exclusively("import"):
-        discard_pending()
+        sweep()
         try:
-            work.write()
-        except BaseException:
-            discard_pending()
-            raise
-    return work.summary
+            batch.write(release)
+        finally:
+            sweep()
+    return batch.summary
+
+
+def add_made_items(dataset: Dataset, rows: Iterable[ItemRow]) -> None:
+    """For a caller that holds the import lock."""
+    batch = Batch(dataset.name, dataset.kind, Options(provisional=dataset.provisional), quietly)
+    batch.read(rows)
+    batch.write(keep_collected_answers)
 
 
 class Batch:
     def __init__(self, name: str, kind: KindRules, options: Options, progress: OnProgress) -> None:
-        self.kind, self.options, self.progress = kind, options, progress
+        self.kind = kind
+        self.options = options
+        self.progress = progress
         self.summary = Summary(name, kind.title)
-        self.items, self.answers = Spool(ItemRow), Spool(AnswerRow)
+        self.items = Spool(ItemRow)
+        self.answers = Spool(AnswerRow)
         self.sources = Sources(options.model, options.people, options.attempts)
         self.credit = Credit("", "")
 
@@ -65,71 +93,77 @@ class Batch:
             if count % CHUNK_ROWS == 0:
                 self.progress("Reading", count, 0)
 
-    def write(self) -> None:
+    def write(self, release: Release) -> None:
         batch = PendingImport.objects.create().id
         dataset, is_new = Dataset.with_pending.get_or_create(
             name=self.summary.dataset,
             defaults={"kind_name": self.kind.name, "batch": batch, "hidden": self.options.hidden},
         )
-        item_writer = ItemWriter(dataset.id, batch, self.summary)
+        self.sources.create(dataset.id, batch)
+        item_writer = ItemWriter(dataset.id, batch, self.kind.links, self.sources, self.summary)
+        answer_writer = AnswerWriter(self.kind, item_writer, self.options.update)
         if dataset.kind_name != self.kind.name:
             self._adopt(dataset, item_writer)
-        for index, chunk in enumerate(chunked(self.items.rows())):
-            self.progress("Storing items", index * CHUNK_ROWS, self.items.count)
-            item_writer.add(chunk)
-            self._update_statistics(index)
-        self.sources.create(dataset.id, batch)
-        answer_writer = AnswerWriter(self.kind, item_writer, self.sources)
-        unknown = self._store(answer_writer, self.answers)
-        # An answer may be to an item that is made on demand, perhaps from what another answer gave rise to.
-        while waiting := unknown.count:
-            asks = {row.ask for row in unknown.rows()}
-            for chunk in chunked(self.kind.make_items(dataset.id, asks, ((r.key, r.ask) for r in unknown.rows()))):
-                item_writer.add(chunk)
-            unknown = self._store(answer_writer, unknown)
-            if unknown.count == waiting and asks == {row.ask for row in unknown.rows()}:
-                break
-        self._refuse(unknown)
+        self._write_items(item_writer)
+        self._write_answers(answer_writer)
         if is_new and not self.summary.items:
             raise UserError(
                 " ".join(["There are no items in this import, so no dataset was made.", *self.summary.lines()[1:]])
             )
-        new_grades = list(regrading.new_grades(self.kind, item_writer.regraded.values()))
-        if changed := sum(grade.is_a_change for grade in new_grades):
-            self.summary.remarks["stored answers whose grade has changed"] = changed
+
+        corrections = Corrections(dataset, self.kind, answer_writer, self.options)
+        corrections.prepare(release)
+        if self.options.origin:
+            self._record(dataset, batch, corrections)
         with transaction.atomic():
-            item_writer.publish()
-            regrading.store(new_grades)
-            answer_writer.publish()
+            corrections.publish()
             self.sources.publish(self.summary.answers)
             dataset.credit = self.options.credit or dataset.credit or self.credit.text
             dataset.licence = self.options.licence or dataset.licence or self.credit.licence
-            dataset.kind_name, dataset.provisional = self.kind.name, self.options.provisional
+            dataset.provisional = self.options.provisional
             dataset.save(update_fields=["credit", "licence", "kind_name", "provisional"])
             dataset.touch()
             PendingImport.objects.filter(id=batch).delete()
 
     def _adopt(self, dataset: Dataset, item_writer: ItemWriter) -> None:
-        """Take over a provisional dataset, making of its responses whatever this kind makes of them."""
+        """Take over a dataset of responses, making of them whatever this kind makes of them."""
         if not (dataset.provisional and self.kind.uses_responses):
             raise UserError(f"{dataset.name} holds {dataset.kind.title}, not {self.kind.title}.")
-        made = (
-            row
-            for prompt in items.every(dataset.id, "parent = ''")
-            for source, value in Answer.objects.filter(item_id=prompt.id).values_list("source__name", "value")
-            for row in self.kind.follow_ups(prompt, source, value or "")
-        )
-        for chunk in chunked(row for row in made if isinstance(row, ItemRow)):
-            item_writer.add(chunk)
+        dataset.kind_name = self.kind.name
+        responses = Answer.objects.current().filter(item__in=Item.objects.filter(dataset=dataset).prompts())
+        for chunk in chunked(made_from(self.kind, responses.values_list("id", flat=True))):
+            item_writer.add(chunk, are_made=True)
 
-    def _store(self, writer: AnswerWriter, answers: Spool[AnswerRow]) -> Spool[AnswerRow]:
-        unknown, done = Spool(AnswerRow), 0
-        for index, chunk in enumerate(whole_items(answers.rows())):
+    def _write_items(self, writer: ItemWriter) -> None:
+        for index, chunk in enumerate(chunked(self.items.rows())):
+            self.progress("Storing items", index * CHUNK_ROWS, self.items.count)
+            writer.add(chunk, are_made=not self.options.origin)
+            _update_statistics(index)
+
+    def _write_answers(self, writer: AnswerWriter) -> None:
+        unknown = self._write_known(writer, self.answers)
+        # An answer may be to an item that is made on demand, perhaps from what another answer gave rise to.
+        while unknown.count:
+            waiting = unknown.count
+            asks = {row.ask for row in unknown.rows()}
+            names = ((row.key, row.ask) for row in unknown.rows())
+            for chunk in chunked(self.kind.make_items(writer.item_writer.dataset_id, asks, names)):
+                writer.item_writer.add(chunk, are_made=True)
+            unknown = self._write_known(writer, unknown)
+            if unknown.count == waiting and asks == {row.ask for row in unknown.rows()}:
+                break
+        self._refuse(unknown)
+
+    def _write_known(self, writer: AnswerWriter, answers: Spool[AnswerRow]) -> Spool[AnswerRow]:
+        """Returns the rest."""
+        unknown = Spool(AnswerRow)
+        done = 0
+        for index, chunk in enumerate(_whole_items(answers.rows())):
             self.progress("Grading and storing answers", done, answers.count)
             done += len(chunk)
             for row in writer.add(chunk):
                 unknown.add(row)
-            self._update_statistics(index)
+            _update_statistics(index)
         return unknown
 
     def _refuse(self, unknown: Spool[AnswerRow]) -> None:
@@ -146,13 +180,28 @@ class Batch:
                 f"name: {some(places)}. Import the items first, or add --skip-unknown."
             )
 
-    def _update_statistics(self, chunks_done: int) -> None:
-        # PostgreSQL takes a dataset that it has not sampled for a tiny one, and would scan it for every lookup.
-        if chunks_done in (3, 30, 300) and on_postgres():
-            execute("ANALYZE benchmarks_item, benchmarks_answer")
+    def _record(self, dataset: Dataset, batch: int, corrections: Corrections) -> None:
+        """The entry is a part of the batch, so it is published with it or swept away with it."""
+        changes = list(chain(corrections.changes(), self.sources.earlier_budgets(self.summary.answers)))
+        if changes or self.summary.items or self.summary.answers:
+            description = f"{self.options.origin}: {self.summary.added()}"
+            entry = history.record(
+                dataset, Entry.Action.IMPORT, description, self.options.by, corrections.counts, batch
+            )
+            history.keep_changes(entry, changes)
 
 
-def whole_items(rows: Iterable[AnswerRow]) -> Iterator[list[AnswerRow]]:
+def made_from(kind: KindRules, answer_ids: Iterable[int]) -> Iterator[ItemRow]:
+    """The items that these stored answers give rise to."""
+    for chunk in chunked(sorted(answer_ids)):
+        given = Answer.objects.filter(id__in=chunk, value__isnull=False).order_by("id")
+        answers = list(given.values_list("item_id", "source__name", "value"))
+        answered = {item.id: item for item in items.with_ids({item_id for item_id, _, _ in answers})}
+        for item_id, source, value in answers:
+            yield from (row for row in kind.follow_ups(answered[item_id], source, value) if isinstance(row, ItemRow))
+
+
+def _whole_items(rows: Iterable[AnswerRow]) -> Iterator[list[AnswerRow]]:
     chunk: list[AnswerRow] = []
     for _, group in groupby(rows, lambda row: row.key):
         chunk += group
@@ -161,3 +210,9 @@ def whole_items(rows: Iterable[AnswerRow]) -> Iterator[list[AnswerRow]]:
             chunk = []
     if chunk:
         yield chunk
+
+
+def _update_statistics(chunks_done: int) -> None:
+    # PostgreSQL takes a dataset that it has not sampled for a tiny one, and would scan it for every lookup.
+    if chunks_done in (3, 30, 300) and on_postgres():
+        execute("ANALYZE benchmarks_item, benchmarks_answer")

@@ -1,5 +1,7 @@
 """What the user may say about an import."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 
@@ -13,8 +15,12 @@ class Options(Struct, frozen=True):
     grader: str = ""
     credit: str = ""
     licence: str = ""
+    update: bool = False
+    earlier_answers: Literal["", "keep", "drop"] = ""  # those that people gave before an update of what they saw
     hidden: bool = False
     provisional: bool = False
+    origin: str = ""  # the files or the recipe. Only an import that has one enters the history
+    by: str = ""
 
 
 DEFAULTS = Options()

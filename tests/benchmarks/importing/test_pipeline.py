@@ -45,7 +45,7 @@ def test_unknown_items_stop_it_by_name_and_leave_nothing(tmp_path):
 def test_a_killed_import_is_invisible_and_the_next_one_clears_it(puzzles, tmp_path, monkeypatch):
     answers = write_table(tmp_path / "a.csv", [RIGHT])
     with monkeypatch.context() as patch:
-        patch.setattr(batch, "discard_pending", lambda: None)
+        patch.setattr(batch, "sweep", lambda: None)
         patch.setattr(batch.Batch, "_refuse", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             load("d", answers, model="m")
