@@ -8,15 +8,20 @@ from annotation.raters import answers
 from annotation.raters.rater import Lease, Rater
 from annotation.studies.page import Showing
 from annotation.studies.serving_order import family_number
-from benchmarks.store.db import execute, marks, on_postgres, query, to_json
+from benchmarks.store.db import PUBLISHED, execute, marks, on_postgres, query, to_json
 from benchmarks.store.rows import Role, Status
 
 LOOK_BACK_EVERY = 50  # items
+# An item's slots outlive it for a moment: it is hidden or retired first, and they are dropped in chunks.
+IN_USE = f"""
+    (SELECT 1 FROM benchmarks_item i WHERE i.id = s.item_id AND i.role <> '{Role.RETIRED}' AND {PUBLISHED}) IS NOT NULL
+"""
 # A scalar subquery is one index probe for each candidate, whatever the planner believes and however much the rater
 # has seen. NOT IN grows with the rater's history; NOT EXISTS can become a scan when the statistics are stale.
-UNSEEN_OPEN = """
+UNSEEN_OPEN = f"""
     FROM annotation_slot s WHERE s.study_id = %s AND s.participant_id IS NULL AND
     (SELECT 1 FROM annotation_assignment a WHERE a.participant_id = %s AND a.family = s.family LIMIT 1) IS NULL
+    AND {IN_USE}
 """
 
 
@@ -32,49 +37,79 @@ def has_room(study_id: int) -> bool:
 
 def lease(rater: Rater) -> bool:
     """See that the rater holds their next item. False if there is none for them."""
-    if not rater.progress.leases:
-        rater.progress.leases = _claim(rater) or (
-            _claim(rater) if expire_leases(rater.rules.study_id, rater.id) else []
-        )
-    return bool(rater.progress.leases)
+    progress = rater.progress
+    if not progress.leases:
+        progress.leases = _claim(rater)
+    if not progress.leases and expire_leases(rater.rules.study_id, rater.id):
+        progress.leases = _claim(rater)
+    return bool(progress.leases)
+
+
+def next_lease(rater: Rater) -> Lease | None:
+    """Take the next item out of those that the rater holds, passing over any that are no longer in use."""
+    progress = rater.progress
+    while progress.leases and not rater.is_in_use(progress.leases[0].item):
+        give_back(progress.leases.pop(0).slot)
+    if not lease(rater):
+        return None
+    return progress.leases.pop(0)
 
 
 def _claim(rater: Rater) -> list[Lease]:
-    who = [rater.rules.study_id, rater.id]
     if not rater.included:  # they finish and are paid, but take nobody's place
-        rows = query(
-            f"SELECT item_id, family {UNSEEN_OPEN} ORDER BY position LIMIT 1 OFFSET %s",
-            [*who, rater.progress.rated * rater.is_preview],
-        )
-        if not rows and rater.is_preview:  # of a study that is full
-            rows = query(
-                "SELECT item_id, family FROM annotation_slot WHERE study_id = %s LIMIT 1 OFFSET %s",
-                [who[0], rater.progress.rated],
-            )
-        return [Lease(0, *row) for row in rows]
-    take = (
-        f"UPDATE annotation_slot SET participant_id = %s WHERE id = (SELECT id {UNSEEN_OPEN} AND position > %s "
-        f"ORDER BY position LIMIT 1 {_skip_locked()}) RETURNING id, item_id, family, position, bundle_end"
-    )
-    # Open slots of items that a rater has seen pile up behind them, so a long-serving one only sometimes looks back.
+        return _without_a_slot(rater)
     progress = rater.progress
-    start = progress.position if progress.rated > LOOK_BACK_EVERY and progress.rated % LOOK_BACK_EVERY else 0
-    rows = query(take, [rater.id, *who, start]) or (query(take, [rater.id, *who, 0]) if start else [])
-    if not rows:
+    # Open slots of items that a rater has seen pile up behind them, so a long-serving one only sometimes looks back.
+    looks_back = progress.rated <= LOOK_BACK_EVERY or progress.rated % LOOK_BACK_EVERY == 0
+    start = 0 if looks_back else progress.position
+    taken = _take_first_after(rater, start)
+    if not taken and start:
+        taken = _take_first_after(rater, 0)
+    if not taken:
         return []
-    *first, position, bundle_end = rows[0]
+    [(slot_id, item_id, family, position, bundle_end)] = taken
     progress.position = position
-    leases = {first[2]: Lease(*first)}
-    if (more := min(rater.rules.quota - rater.progress.rated - 1, bundle_end - position)) > 0:
-        for row in query(
-            f"SELECT id, item_id, family {UNSEEN_OPEN} AND position BETWEEN %s AND %s ORDER BY position LIMIT %s "
-            + _skip_locked(),
-            [*who, position, bundle_end, more],
-        ):
-            leases.setdefault(row[2], Lease(*row))
-        ids = [held.slot for held in leases.values()]
-        execute(f"UPDATE annotation_slot SET participant_id = %s WHERE id IN ({marks(ids)})", [rater.id, *ids])
-    return list(leases.values())
+    return _with_rest_of_bundle(rater, Lease(slot_id, item_id, family), position, bundle_end)
+
+
+def _without_a_slot(rater: Rater) -> list[Lease]:
+    study_id = rater.rules.study_id
+    already_seen = rater.progress.rated if rater.is_preview else 0  # a preview leaves no record of what it showed
+    rows = query(
+        f"SELECT item_id, family {UNSEEN_OPEN} ORDER BY position LIMIT 1 OFFSET %s", [study_id, rater.id, already_seen]
+    )
+    if not rows and rater.is_preview:  # of a study that is full
+        rows = query(
+            f"SELECT item_id, family FROM annotation_slot s WHERE study_id = %s AND {IN_USE} LIMIT 1 OFFSET %s",
+            [study_id, already_seen],
+        )
+    return [Lease(0, item_id, family) for item_id, family in rows]
+
+
+def _take_first_after(rater: Rater, position: int) -> list[tuple[int, ...]]:
+    return query(
+        f"UPDATE annotation_slot SET participant_id = %s WHERE id = (SELECT id {UNSEEN_OPEN} AND position > %s "
+        f"ORDER BY position LIMIT 1 {_skip_locked()}) RETURNING id, item_id, family, position, bundle_end",
+        [rater.id, rater.rules.study_id, rater.id, position],
+    )
+
+
+def _with_rest_of_bundle(rater: Rater, first: Lease, position: int, bundle_end: int) -> list[Lease]:
+    """As much of it as the rater's share has room for, and one item of each family."""
+    room = min(rater.rules.quota - rater.progress.rated - 1, bundle_end - position)
+    if room <= 0:
+        return [first]
+    rows = query(
+        f"SELECT id, item_id, family {UNSEEN_OPEN} AND position BETWEEN %s AND %s "
+        f"ORDER BY position LIMIT %s {_skip_locked()}",
+        [rater.rules.study_id, rater.id, position, bundle_end, room],
+    )
+    by_family = {first.family: first}
+    for slot_id, item_id, family in rows:
+        by_family.setdefault(family, Lease(slot_id, item_id, family))
+    slot_ids = [held.slot for held in by_family.values()]
+    execute(f"UPDATE annotation_slot SET participant_id = %s WHERE id IN ({marks(slot_ids)})", [rater.id, *slot_ids])
+    return list(by_family.values())
 
 
 def show(rater: Rater, item_id: int, role: Role, slot: int = 0) -> None:
@@ -88,22 +123,24 @@ def show(rater: Rater, item_id: int, role: Role, slot: int = 0) -> None:
     rater.progress.showing = Showing(assignment_id, item_id, role, rater.now, slot, order)
 
 
-def unseen_check(rater: Rater, planned: int) -> int:
-    """Another, if the rater has or holds an item of this one's family."""
-    spare = [
-        item
-        for family in rater.rules.checks
-        if set(family).isdisjoint(rater.progress.checks.values())
-        for item in family
-    ]
-    for item_id in (planned, *spare):
-        family = family_number(item_id, rater.item(item_id).family)
-        seen = query(
-            "SELECT 1 FROM annotation_assignment WHERE participant_id = %s AND family = %s", [rater.id, family]
-        )
-        if not seen and all(lease.family != family for lease in rater.progress.leases):
+def unseen_check(rater: Rater, planned: int) -> int | None:
+    """Another, if this one is out of use or the rater knows an item of its family. None if there is no other."""
+    candidates = [planned]
+    for checks in rater.rules.checks:
+        if set(checks).isdisjoint(rater.progress.checks.values()):
+            candidates += checks
+    for item_id in candidates:
+        if rater.is_in_use(item_id) and not _knows_family_of(rater, item_id):
             return item_id
-    return planned
+    return planned if rater.is_in_use(planned) else None
+
+
+def _knows_family_of(rater: Rater, item_id: int) -> bool:
+    family = family_number(item_id, rater.item(item_id).family)
+    if any(held.family == family for held in rater.progress.leases):
+        return True
+    seen = query("SELECT 1 FROM annotation_assignment WHERE participant_id = %s AND family = %s", [rater.id, family])
+    return bool(seen)
 
 
 def fill(rater: Rater, showing: Showing) -> None:
@@ -130,12 +167,15 @@ def take_if_open(rater: Rater, item_id: int) -> None:
     )
 
 
+def give_back(slot_id: int) -> None:
+    execute("UPDATE annotation_slot SET participant_id = NULL WHERE id = %s AND NOT filled", [slot_id])
+
+
 def release(rater: Rater, filled_too: bool = False) -> None:
-    execute(
-        "UPDATE annotation_slot SET participant_id = NULL, filled = FALSE WHERE participant_id = %s"
-        + ("" if filled_too else " AND NOT filled"),
-        [rater.id],
-    )
+    sql = "UPDATE annotation_slot SET participant_id = NULL, filled = FALSE WHERE participant_id = %s"
+    if not filled_too:
+        sql += " AND NOT filled"
+    execute(sql, [rater.id])
     rater.progress.leases = []
     if rater.progress.showing:
         rater.progress.showing.slot = 0
@@ -145,7 +185,7 @@ def abandon(rater: Rater) -> None:
     """They have left. If they do come back, they find the same item."""
     release(rater)
     showing = rater.progress.showing
-    if showing and showing.attempt == 1 and not showing.replaces_answer:
+    if showing and showing.attempt == 1 and not showing.replaces_answer and not rater.is_gone(showing.item):
         answers.store(rater, showing, answers.Attempt(Status.UNATTEMPTED))
         answers.close(rater, showing, Status.UNATTEMPTED)
         showing.replaces_answer = True

@@ -5,9 +5,8 @@ import time
 from contextlib import suppress
 
 from django.db import IntegrityError, transaction
-from django.db.models import QuerySet
 
-from annotation.raters import assignment
+from annotation.raters import assignment, flow
 from annotation.raters.rater import Ending, Rater, Stage
 from annotation.studies.models import Erasure, Participant, Study
 from annotation.studies.platforms.choosing import platform_of
@@ -18,53 +17,77 @@ MOST_RELOADS_KEPT = 50
 ERASED = "Your record in this study has been erased, and it can be done only once. Please contact the researcher."
 
 
+class StudyWithdrawn(Exception):
+    """The study is being deleted, or has been."""
+
+
 def find(slug: str, token: str) -> Rater | None:
-    found = Rater.locked("p.token = %s AND s.slug = %s", [token, slug]) if token.isalnum() else []
-    return found[0] if found else None
+    if not token.isalnum():
+        return None
+    raters = Rater.locked("p.token = %s AND s.slug = %s", [token, slug])
+    return raters[0] if raters else None
 
 
 @transaction.atomic
 def arrive(study: Study, token: str, identity: Identity | None) -> Rater:
     """An id in the link outranks the cookie: people share computers."""
-    rater = _identified(study, identity, token) if identity else find(study.slug, token)
-    if not rater and token and any(erased.token_hash == erased.hash_of(token) for erased in _erasures(study)):
-        raise TurnedAway(ERASED)
-    if not rater and platform_of(study.rules.protocol).needs_id(study.rules.protocol):
-        raise TurnedAway("This link lacks your participant id. Please start again from the site that sent you.")
-    rater = rater or _register(study, Identity(""))
-    progress = rater.progress
+    if identity:
+        rater = _identified(study, identity, token)
+    else:
+        rater = find(study.slug, token) or _unnamed_newcomer(study, token)
+    if rater.study_state == Study.State.PREPARING:
+        raise StudyWithdrawn
     if rater.stage == Stage.CONSENT:
         assignment.expire_leases(study.id)
-        rater.ending = "" if study.state == Study.State.OPEN and assignment.has_room(study.id) else Ending.FULL
-    elif (
-        progress.showing and progress.shown_step == progress.step and len(progress.showing.reloads) < MOST_RELOADS_KEPT
-    ):
-        progress.showing.reloads.append(round(rater.now - progress.showing.shown, 1))
-    progress.shown_step = progress.step
+        has_room = study.state == Study.State.OPEN and assignment.has_room(study.id)
+        rater.ending = "" if has_room else Ending.FULL
+    elif not flow.move_past_lost_items(rater):
+        _note_reload(rater)
+    rater.progress.shown_step = rater.progress.step
     rater.save_own_step()
     return rater
 
 
+def _note_reload(rater: Rater) -> None:
+    progress = rater.progress
+    showing = progress.showing
+    if showing and progress.shown_step == progress.step and len(showing.reloads) < MOST_RELOADS_KEPT:
+        showing.reloads.append(round(rater.now - showing.shown, 1))
+
+
+def _unnamed_newcomer(study: Study, token: str) -> Rater:
+    erasures = Erasure.objects.filter(study=study)
+    if token and any(erased.token_hash == erased.hash_of(token) for erased in erasures):
+        raise TurnedAway(ERASED)
+    protocol = study.rules.protocol
+    if platform_of(protocol).needs_id(protocol):
+        raise TurnedAway("This link lacks your participant id. Please start again from the site that sent you.")
+    return _register(study, Identity(""))
+
+
+def _with_id(study: Study, identity: Identity) -> list[Rater]:
+    return Rater.locked("p.study_id = %s AND p.platform_id = %s AND p.platform_id > ''", [study.id, identity.person])
+
+
 def _identified(study: Study, identity: Identity, token: str) -> Rater:
-    where = "p.study_id = %s AND p.platform_id = %s AND p.platform_id > ''", [study.id, identity.person]
-    if not Rater.locked(*where):
-        if any(erased.id_hash == erased.hash_of(identity.person) for erased in _erasures(study)):
+    known = _with_id(study, identity)
+    if not known:
+        erasures = Erasure.objects.filter(study=study)
+        if any(erased.id_hash == erased.hash_of(identity.person) for erased in erasures):
             raise TurnedAway(ERASED)
         with suppress(IntegrityError), transaction.atomic():  # they may have opened two tabs at once
             return _register(study, identity)
-    [rater] = Rater.locked(*where)
+        known = _with_id(study, identity)
+    [rater] = known
     stored = Participant.objects.filter(id=rater.id)
     if rater.stage == Stage.CONSENT:
         stored.update(submission_id=identity.submission)
     elif not stored.filter(submission_id=identity.submission).exists():
         raise TurnedAway("You have already taken part in this study, and it can be done only once.")
     if rater.token != token:  # an id can be guessed, so it must not open an earlier answer
-        rater.progress.previous, rater.progress.correcting = None, False
+        rater.progress.previous = None
+        rater.progress.correcting = False
     return rater
-
-
-def _erasures(study: Study) -> QuerySet[Erasure]:
-    return Erasure.objects.filter(study=study)
 
 
 def _register(study: Study, identity: Identity) -> Rater:
@@ -81,4 +104,7 @@ def _register(study: Study, identity: Identity) -> Rater:
         platform_id=identity.person,
         submission_id=identity.submission,
     )
-    return Rater.locked("p.id = %s", [participant.id])[0]
+    raters = Rater.locked("p.id = %s", [participant.id])
+    if not raters:  # the study was deleted while this request waited for the lock
+        raise StudyWithdrawn
+    return raters[0]

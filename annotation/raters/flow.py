@@ -7,16 +7,20 @@ from django.http import QueryDict
 from msgspec.structs import replace
 
 from annotation.raters import answers, assignment, exclusion
-from annotation.raters.rater import Ending, Rater, Stage
+from annotation.raters.rater import Ending, Progress, Rater, Stage
 from annotation.studies.models import Participant, Study
-from annotation.studies.page import Incomplete, Showing
+from annotation.studies.page import Incomplete, Showing, text_field
 from benchmarks.errors import counted
 from benchmarks.store.models import Answer
 from benchmarks.store.rows import Role, Status, digest
 
 QUESTION_TRIES = 3
 FLAGS_THAT_RETIRE = 2
+ATTENTION_CHECK = 0  # in `Progress.checks`, in place of an item's id
 ATTENTION_WORDS = ("Apple", "River", "Window", "Candle", "Mountain")
+NEXT_ONE = " Here is the next one."
+WITHDRAWN = "The researcher has withdrawn the item that you were on. You did nothing wrong."
+PREVIOUS_WITHDRAWN = "The researcher has withdrawn your previous item, so there is no answer to change."
 
 
 class Stale(Exception):
@@ -27,6 +31,9 @@ def submit(rater: Rater, form: QueryDict) -> None:
     """Raises `Incomplete` or `Stale` before changing anything."""
     progress = rater.progress
     sent = digest([pair for pair in form.lists() if pair[0] != "seconds"])
+    if move_past_lost_items(rater):  # whatever the form says, it is no answer to the item that comes next
+        progress.last_form = sent
+        return
     if form.get("step") != rater.step or rater.stage == Stage.END:
         if sent == progress.last_form:
             return
@@ -35,28 +42,65 @@ def submit(rater: Rater, form: QueryDict) -> None:
     STEPS[rater.stage](rater, form)
     progress.step += 1
     progress.last_form = sent
+    move_past_lost_items(rater)  # going back, or returning from there, may lead to one
+
+
+def move_past_lost_items(rater: Rater) -> bool:
+    """See that what is on the rater's screen still exists. True if they had to be moved on."""
+    progress = rater.progress
+    step_before = progress.step
+    if progress.correcting and progress.previous and rater.is_gone(progress.previous.item):
+        progress.notice = ("", PREVIOUS_WITHDRAWN)
+        progress.previous = None
+        progress.correcting = False
+        progress.step += 1
+    showing = progress.on_screen
+    if showing and rater.is_gone(showing.item):
+        progress.notice = ("", WITHDRAWN + NEXT_ONE)
+        progress.step += 1
+        assignment.give_back(showing.slot)
+        if rater.stage == Stage.PRACTICE:
+            _next_practice(rater)
+        else:
+            _next_task(rater)
+    return progress.step != step_before
 
 
 def _consent(rater: Rater, form: QueryDict) -> None:
-    rules, progress = rater.rules, rater.progress
     if form.get("consent") == "no":
-        return _end(rater, Ending.NO_CONSENT)
+        _end(rater, Ending.NO_CONSENT)
+        return
+    is_admitted = rater.study_state == Study.State.OPEN or rater.is_preview
     # Holding the first item from now on means that nobody reads the instructions for nothing.
-    if (rater.study_state != Study.State.OPEN and not rater.is_preview) or not assignment.lease(rater):
+    if not is_admitted or not assignment.lease(rater):
         rater.ending = Ending.FULL
-        return None
-    rater.stage, rater.ending, progress.consented = Stage.INSTRUCTIONS, "", rater.now
-    checks = [
-        *map(random.choice, random.sample(rules.checks, rules.protocol.checks)),
-        *[0] * rules.protocol.attention_checks,
-    ]
-    progress.checks = dict(zip(random.sample(range(rules.quota + len(checks)), len(checks)), checks, strict=True))
-    return None
+        return
+    rater.stage = Stage.INSTRUCTIONS
+    rater.ending = ""
+    rater.progress.consented = rater.now
+    rater.progress.checks = _plan_checks(rater)
 
 
-def _next_practice(rater: Rater, form: QueryDict) -> None:
-    rules, progress = rater.rules, rater.progress
+def _plan_checks(rater: Rater) -> dict[int, int]:
+    """Checks of different families, and attention checks, at random places among the items."""
+    rules = rater.rules
+    families = random.sample(rules.checks, rules.protocol.checks)
+    checks = [random.choice(family) for family in families]
+    checks += [ATTENTION_CHECK] * rules.protocol.attention_checks
+    places = random.sample(range(rules.quota + len(checks)), len(checks))
+    return dict(zip(places, checks, strict=True))
+
+
+def _instructions(rater: Rater, form: QueryDict) -> None:
+    _next_practice(rater)
+
+
+def _next_practice(rater: Rater) -> None:
+    rules = rater.rules
+    progress = rater.progress
     progress.showing = None
+    while progress.practised < len(rules.practice) and not rater.is_in_use(rules.practice[progress.practised]):
+        progress.practised += 1
     if progress.practised < len(rules.practice):
         rater.stage = Stage.PRACTICE
         assignment.show(rater, rules.practice[progress.practised], Role.PRACTICE)
@@ -67,7 +111,7 @@ def _next_practice(rater: Rater, form: QueryDict) -> None:
 
 
 def _practice(rater: Rater, form: QueryDict) -> None:
-    """A practice item stays until it is solved."""
+    """A practice item stays until it is solved, unless it has been retired: its key may be wrong."""
     showing = _showing(rater)
     if form.get("status"):
         raise Incomplete("Please answer this practice item to go on.")
@@ -75,76 +119,95 @@ def _practice(rater: Rater, form: QueryDict) -> None:
         return
     why = rater.item(showing.item).solution.get("why", "")
     attempt = _attempt(rater, showing, form)
-    if attempt.score == 0:
+    if attempt.score != 0:
+        rater.progress.notice = ("good", f"Your practice answer was right. {why}")
+    elif rater.is_in_use(showing.item):
         rater.progress.notice = ("bad", f"Not quite. {why} Please try again.")
         return
     answers.close(rater, showing, attempt.status)
-    rater.progress.notice = ("good", f"Your practice answer was right. {why}")
     rater.progress.practised += 1
-    _next_practice(rater, form)
+    _next_practice(rater)
 
 
 def _questions(rater: Rater, form: QueryDict) -> None:
-    questions = rater.rules.page.questions(rater.rules.protocol)
-    chosen = [form.get(f"question-{number}") for number in range(1, len(questions) + 1)]
-    if not all(chosen):
-        raise Incomplete("Please answer every question.")
-    wrong = [
-        str(n)
-        for n, (question, choice) in enumerate(zip(questions, chosen, strict=True), 1)
-        if choice != str(question.right)
-    ]
+    wrong = []
+    for number, question in enumerate(rater.rules.page.questions(rater.rules.protocol), 1):
+        choice = form.get(f"question-{number}")
+        if not choice:
+            raise Incomplete("Please answer every question.")
+        if choice != str(question.right):
+            wrong.append(str(number))
     rater.progress.question_tries += 1
-    left = QUESTION_TRIES - rater.progress.question_tries
+    tries_left = QUESTION_TRIES - rater.progress.question_tries
     if not wrong:
         _next_task(rater)
-    elif left:
+    elif tries_left:
         rater.progress.notice = (
             "bad",
             f"Please look at the instructions again: your answer to question {' and '.join(wrong)} was wrong. "
-            f"You can try {counted(left, 'more time')}.",
+            f"You can try {counted(tries_left, 'more time')}.",
         )
     else:
         _end(rater, Ending.NOT_UNDERSTOOD)
 
 
 def _task(rater: Rater, form: QueryDict) -> None:
-    rules, progress, showing = rater.rules, rater.progress, _showing(rater)
+    rules = rater.rules
+    progress = rater.progress
+    showing = _showing(rater)
     if progress.correcting or "back" in form:
-        return _correct(rater, form)
+        _correct(rater, form)
+        return
     is_answering = not form.get("status") and not answers.is_late(rater, showing, form)
     if is_answering and rules.page.prelude(form, showing, rules.protocol):
-        return None
+        return
+
     is_first = showing.attempt == 1
     attempt = _attempt(rater, showing, form)
     answers.note_conduct(progress.conduct, attempt, form)
     is_skip = _leaves_open(rater, showing, attempt)
     if is_first and showing.role == Role.SCORED:
-        (assignment.reopen if is_skip else assignment.fill)(rater, showing)
+        if is_skip:
+            assignment.reopen(rater, showing)
+        else:
+            assignment.fill(rater, showing)
+
     if rules.page.gives_feedback and attempt.status == Status.ANSWERED:
-        left = rules.protocol.budget - showing.attempt + 1
-        if attempt.score == 0 and left:
-            progress.notice = ("bad", f"That is not right. You have {counted(left, 'attempt')} left.")
-            return None
-        last = "was right." if attempt.score else "was not right, and that was its final attempt."
-        progress.notice = ("good" if attempt.score else "bad", f"Your last answer {last} Here is the next one.")
+        attempts_left = rules.protocol.budget - showing.attempt + 1
+        if attempt.score == 0 and attempts_left:
+            progress.notice = ("bad", f"That is not right. You have {counted(attempts_left, 'attempt')} left.")
+            return
+        if attempt.score:
+            progress.notice = ("good", "Your last answer was right." + NEXT_ONE)
+        else:
+            progress.notice = ("bad", "Your last answer was not right, and that was its final attempt." + NEXT_ONE)
+    if attempt.status == Status.TIMED_OUT:
+        progress.notice = ("", "Time ran out on the last one." + NEXT_ONE)
+
+    _count_as_done(rater, showing, attempt)
+    is_final = rules.page.gives_feedback or rules.protocol.time_limit or is_skip
+    progress.previous = None if is_final else showing
+    _next_task(rater)
+
+
+def _count_as_done(rater: Rater, showing: Showing, attempt: answers.Attempt) -> None:
+    progress = rater.progress
     answers.close(rater, showing, attempt.status)
     progress.done += 1
     progress.conduct.seconds += attempt.seconds or 0
-    progress.rated += showing.role == Role.SCORED
+    if showing.role == Role.SCORED:
+        progress.rated += 1
     _note_check(rater, showing, attempt)
-    if attempt.status == Status.TIMED_OUT:
-        progress.notice = ("", "Time ran out on the last one. Here is the next one.")
-    progress.previous = None if rules.page.gives_feedback or rules.protocol.time_limit or is_skip else showing
-    return _next_task(rater)
 
 
 def _leaves_open(rater: Rater, showing: Showing, attempt: answers.Attempt) -> bool:
     """One person's flag does not use up a slot, or flagging everything would fill the study."""
     if attempt.status != Status.FLAGGED:
         return attempt.status == Status.SKIPPED
-    flags = Answer.objects.filter(item_id=showing.item, status=Status.FLAGGED, superseded=False)
-    return list(flags.values_list("source_id", flat=True)).count(rater.rules.source_id) < FLAGS_THAT_RETIRE
+    # The source is picked out here, so that the database goes by the item's index.
+    flags = Answer.objects.current().filter(item_id=showing.item, status=Status.FLAGGED)
+    sources = list(flags.values_list("source_id", flat=True))
+    return sources.count(rater.rules.source_id) < FLAGS_THAT_RETIRE
 
 
 def _correct(rater: Rater, form: QueryDict) -> None:
@@ -156,7 +219,8 @@ def _correct(rater: Rater, form: QueryDict) -> None:
         attempt = _attempt(rater, showing, form)
         answers.close(rater, showing, attempt.status)
         _note_check(rater, showing, attempt)
-        progress.previous, progress.notice = showing, ("", "Your previous answer has been changed.")
+        progress.previous = showing
+        progress.notice = ("", "Your previous answer has been changed.")
         if _leaves_open(rater, showing, attempt):
             assignment.reopen(rater, showing)
             progress.previous = None
@@ -164,12 +228,16 @@ def _correct(rater: Rater, form: QueryDict) -> None:
 
 
 def _note_check(rater: Rater, showing: Showing, attempt: answers.Attempt) -> None:
+    """Nobody fails a check that has been retired: its key may be wrong."""
     progress = rater.progress
     progress.failed_checks = [failed for failed in progress.failed_checks if failed != showing.id]
-    if showing.role == Role.CHECK and (attempt.score == 0 or attempt.status == Status.FLAGGED):
+    if showing.role != Role.CHECK or not rater.is_in_use(showing.item):
+        return
+    if attempt.score == 0 or attempt.status == Status.FLAGGED:
         progress.failed_checks.append(showing.id)
-        if rater.included and len(progress.failed_checks) == rater.rules.protocol.exclude_after_failed_checks:
-            exclusion.exclude(rater, f"failed {counted(len(progress.failed_checks), 'check')}")
+        failures = len(progress.failed_checks)
+        if rater.included and failures == rater.rules.protocol.exclude_after_failed_checks:
+            exclusion.exclude(rater, f"failed {counted(failures, 'check')}")
 
 
 def _showing(rater: Rater) -> Showing:
@@ -179,33 +247,67 @@ def _showing(rater: Rater) -> Showing:
 
 def _attempt(rater: Rater, showing: Showing, form: QueryDict) -> answers.Attempt:
     attempt = answers.read(rater, showing, form)
-    if attempt.value is not None and digest(attempt.value) in showing.tried:
+    value_digest = digest(attempt.value)
+    if attempt.value is not None and value_digest in showing.tried:
         raise Incomplete("You have already tried exactly this answer, so it did not count as an attempt.")
     if showing.replaces_answer:
         answers.supersede(showing)
     answers.store(rater, showing, attempt)
-    showing.tried = [*showing.tried[-20:], digest(attempt.value)]
-    showing.attempt, showing.last, showing.replaces_answer = showing.attempt + 1, attempt.value, False
-    showing.explanation, showing.confidence = attempt.explanation, attempt.confidence
+    showing.replaces_answer = False
+    showing.attempt += 1
+    showing.tried = [*showing.tried[-20:], value_digest]
+    showing.last = attempt.value
+    showing.explanation = attempt.explanation
+    showing.confidence = attempt.confidence
     return attempt
 
 
 def _next_task(rater: Rater) -> None:
-    progress = rater.progress
-    rater.stage, progress.showing = Stage.TASK, None
+    rater.stage = Stage.TASK
+    rater.progress.showing = None
     if rater.study_state == Study.State.CLOSED:
         _end(rater, Ending.COMPLETE)
-    elif check := progress.checks.get(progress.done):
-        assignment.show(rater, assignment.unseen_check(rater, check), Role.CHECK)
-    elif check == 0:
-        rater.stage, progress.previous = Stage.ATTENTION, None
-    elif progress.rated < rater.rules.quota and assignment.lease(rater):
-        lease = progress.leases.pop(0)
-        assignment.show(rater, lease.item, Role.SCORED, lease.slot)
-    else:
-        _end(rater, Ending.COMPLETE)
-        if rater.rules.protocol.demographics or rater.rules.protocol.closing_comment:
-            rater.stage = Stage.SURVEY  # they have already earned their pay
+        return
+    if _show_check(rater) or _show_item(rater):
+        return
+    _end(rater, Ending.COMPLETE)
+    if rater.rules.protocol.demographics or rater.rules.protocol.closing_comment:
+        rater.stage = Stage.SURVEY  # they have already earned their pay
+
+
+def _show_check(rater: Rater) -> bool:
+    """False if none is due."""
+    progress = rater.progress
+    while progress.done in progress.checks:
+        planned = progress.checks[progress.done]
+        if planned == ATTENTION_CHECK:
+            rater.stage = Stage.ATTENTION
+            progress.previous = None
+            return True
+        check = assignment.unseen_check(rater, planned)
+        if check:
+            assignment.show(rater, check, Role.CHECK)
+            return True
+        _drop_due_check(progress)
+    return False
+
+
+def _drop_due_check(progress: Progress) -> None:
+    """The rater's share is now a step shorter, so the later checks move up."""
+    earlier = {place: check for place, check in progress.checks.items() if place < progress.done}
+    later = {place - 1: check for place, check in progress.checks.items() if place > progress.done}
+    progress.checks = earlier | later
+
+
+def _show_item(rater: Rater) -> bool:
+    """False if the rater has done their share, or the study has nothing more for them."""
+    if rater.progress.rated >= rater.rules.quota:
+        return False
+    lease = assignment.next_lease(rater)
+    if not lease:
+        return False
+    assignment.show(rater, lease.item, Role.SCORED, lease.slot)
+    return True
 
 
 def attention_word(rater: Rater) -> str:
@@ -215,28 +317,36 @@ def attention_word(rater: Rater) -> str:
 def _attention(rater: Rater, form: QueryDict) -> None:
     if form.get("answer") not in ATTENTION_WORDS:
         raise Incomplete("Please choose one.")
-    rater.progress.conduct.failed_attention += form["answer"] != attention_word(rater)
+    if form["answer"] != attention_word(rater):
+        rater.progress.conduct.failed_attention += 1
     rater.progress.done += 1
     _next_task(rater)
 
 
 def _survey(rater: Rater, form: QueryDict) -> None:
-    given = {name: text[:200] for name in rater.rules.protocol.demographics if (text := answers.text_field(form, name))}
-    comment = answers.text_field(form, "comment") if rater.rules.protocol.closing_comment else ""
-    Participant.objects.filter(id=rater.id).update(demographics=given, comment=comment)
+    protocol = rater.rules.protocol
+    demographics = {}
+    for name in protocol.demographics:
+        text = text_field(form, name)
+        if text:
+            demographics[name] = text[:200]
+    comment = text_field(form, "comment") if protocol.closing_comment else ""
+    Participant.objects.filter(id=rater.id).update(demographics=demographics, comment=comment)
     rater.stage = Stage.END
 
 
 def _end(rater: Rater, ending: Ending) -> None:
-    rater.stage, rater.ending = Stage.END, ending
-    if notice := rater.progress.notice:
-        rater.progress.notice = (notice[0], notice[1].removesuffix(" Here is the next one."))
+    rater.stage = Stage.END
+    rater.ending = ending
+    if rater.progress.notice:
+        tone, text = rater.progress.notice
+        rater.progress.notice = (tone, text.removesuffix(NEXT_ONE))
     assignment.release(rater)
 
 
 STEPS: dict[str, Callable[[Rater, QueryDict], None]] = {
     Stage.CONSENT: _consent,
-    Stage.INSTRUCTIONS: _next_practice,
+    Stage.INSTRUCTIONS: _instructions,
     Stage.PRACTICE: _practice,
     Stage.QUESTIONS: _questions,
     Stage.TASK: _task,

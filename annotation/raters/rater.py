@@ -13,6 +13,8 @@ from annotation.studies.page import Showing
 from annotation.studies.rules import Rules
 from benchmarks.store import items
 from benchmarks.store.db import execute, on_postgres, query
+from benchmarks.store.models import Item
+from benchmarks.store.rows import Role
 
 
 class Stage(StrEnum):
@@ -103,11 +105,17 @@ class Rater:
     @staticmethod
     def locked(where: str, params: list[Any], wait: bool = True) -> list["Rater"]:
         """Call inside a transaction. On SQLite the transaction itself is the lock."""
-        lock = f"FOR NO KEY UPDATE OF p, r {'' if wait else 'SKIP LOCKED'}" if on_postgres() else ""
-        return [
-            Rater(*row[:7], decode_progress(row[7]), rules_for(row[8], row[9]))  # type: ignore[call-arg]
-            for row in query(f"{SELECT} WHERE {where} {lock}", params)
-        ]
+        sql = f"{SELECT} WHERE {where}"
+        if on_postgres():
+            sql += " FOR NO KEY UPDATE OF p, r"
+            if not wait:
+                sql += " SKIP LOCKED"
+        raters = []
+        for rater_id, token, respondent_id, included, stage, ending, state, stored, slug, version in query(sql, params):
+            progress = decode_progress(stored)
+            rules = rules_for(slug, version)
+            raters.append(Rater(rater_id, token, respondent_id, included, stage, ending, state, progress, rules))
+        return raters
 
     @property
     def is_preview(self) -> bool:
@@ -131,12 +139,26 @@ class Rater:
             self._item = items.load(item_id)
         return self._item
 
+    def is_gone(self, item_id: int) -> bool:
+        """Whether the item has been deleted, or is about to be. It costs no query if the step needs the item anyway."""
+        try:
+            self.item(item_id)
+        except Item.DoesNotExist:
+            return True
+        return False
+
+    def is_in_use(self, item_id: int) -> bool:
+        """Whether the item may still be put before anyone."""
+        return not self.is_gone(item_id) and self.item(item_id).role != Role.RETIRED
+
     def save_own_step(self) -> None:
         """Save what the rater did, which renews their leases."""
-        at_work = self.stage not in (Stage.CONSENT, Stage.END)
+        lease_until = None
+        if self.stage not in (Stage.CONSENT, Stage.END):
+            lease_until = self.now + self.rules.protocol.lease_minutes * 60
         self._update(
             ", lease_until = %s, last_seen = CASE WHEN stage = 'end' THEN last_seen ELSE %s END",
-            self.now + self.rules.protocol.lease_minutes * 60 if at_work else None,
+            lease_until,
             self.now,
         )
 

@@ -9,7 +9,7 @@ from benchmarks.store.models import Answer, Dataset, Source
 
 def settle(dataset: Dataset) -> None:
     """Record who has left, so that the dropout bounds count them."""
-    for study_id in Study.objects.filter(dataset=dataset).values_list("id", flat=True):
+    for study_id in Study.ready().filter(dataset=dataset).values_list("id", flat=True):
         expire_leases(study_id)
 
 

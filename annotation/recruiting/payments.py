@@ -12,7 +12,6 @@ from annotation.recruiting.models import PayList, Payment
 from annotation.studies.models import Participant, Study, rules_for
 from benchmarks.errors import UserError
 from benchmarks.store.models import Answer
-from benchmarks.store.rows import Role
 
 Purpose = PayList.Purpose
 
@@ -39,29 +38,41 @@ def owed(study: Study, purpose: str, rate: Decimal) -> dict[Participant, int]:
     ledger = Payment.objects.filter(pay_list__study=study, pay_list__purpose=purpose)
     listed = dict(ledger.values_list("participant_id").annotate(Sum("cents")))
 
-    def reward(person: Participant) -> int:
-        return cents(rules_for(study.slug, person.version).protocol.payment or study.rules.protocol.payment)
-
     if purpose == Purpose.APPROVAL:
-        waiting = (person for person in payable if person.platform_status in ("", "active", "awaiting_review"))
-        return {person: reward(person) for person in waiting if person.id not in listed}
+        waiting = [person for person in payable if person.platform_status in ("", "active", "awaiting_review")]
+        return {person: _reward(study, person) for person in waiting if person.id not in listed}
     if purpose == Purpose.SOLVED:
-        right = Answer.objects.filter(source=study.source, score=1, superseded=False).exclude(item__role=Role.PRACTICE)
-        solved = dict(right.values_list("respondent_id").annotate(Count("id")))
+        solved = _solved_by_respondent(study)
         earned = {person: cents(rate * solved.get(person.respondent_id, 0)) for person in payable}
     else:
         if not study.rules.protocol.payment:
             raise UserError("A top-up needs the study's payment. Edit the study and give it.")
         # By the median, as Prolific does: paying each for their own time would reward leaving the page open.
         fair = cents(rate * Decimal(str(median_seconds(finished) or 0)) / 3600)
-        earned = {person: fair - reward(person) for person in payable}
-    return {person: due for person, amount in earned.items() if (due := amount - listed.get(person.id, 0)) > 0}
+        earned = {person: fair - _reward(study, person) for person in payable}
+    due = {person: amount - listed.get(person.id, 0) for person, amount in earned.items()}
+    return {person: amount for person, amount in due.items() if amount > 0}
+
+
+def _reward(study: Study, person: Participant) -> int:
+    """What they were promised when they arrived, or else what the study pays now."""
+    return cents(rules_for(study.slug, person.version).protocol.payment or study.rules.protocol.payment)
+
+
+def _solved_by_respondent(study: Study) -> dict[int, int]:
+    # The versions say what was practice. An item's role does not, once it has been retired.
+    practice = set()
+    for item_ids in study.protocolversion_set.values_list("practice", flat=True):
+        practice.update(item_ids)
+    right = Answer.objects.current().filter(source=study.source, score=1).exclude(item_id__in=practice)
+    return dict(right.values_list("respondent_id").annotate(Count("id")))
 
 
 @transaction.atomic
 def make_list(study: Study, purpose: str, rate: Decimal) -> PayList:
     Study.objects.select_for_update(no_key=True).get(id=study.id)  # two researchers may press the button at once
-    if not (due := owed(study, purpose, rate)):
+    due = owed(study, purpose, rate)
+    if not due:
         raise UserError("Nobody is owed anything that is not already on a list.")
     pay_list = PayList.objects.create(study=study, purpose=purpose)
     Payment.objects.bulk_create(Payment(pay_list=pay_list, participant=person, cents=due[person]) for person in due)
@@ -69,9 +80,8 @@ def make_list(study: Study, purpose: str, rate: Decimal) -> PayList:
 
 
 def lines(pay_list: PayList) -> list[str]:
-    rows = (
-        pay_list.payment_set.exclude(participant=None).order_by("id").values_list("participant__platform_id", "cents")
-    )
-    return [
-        person if pay_list.purpose == Purpose.APPROVAL else f"{person},{written(amount)}" for person, amount in rows
-    ]
+    payments = pay_list.payment_set.exclude(participant=None).order_by("id")
+    rows = payments.values_list("participant__platform_id", "cents")
+    if pay_list.purpose == Purpose.APPROVAL:
+        return [platform_id for platform_id, _ in rows]
+    return [f"{platform_id},{written(amount)}" for platform_id, amount in rows]

@@ -8,7 +8,9 @@ from django.db import models
 from annotation.site.address import address
 from annotation.studies.page import get_page
 from annotation.studies.platforms.choosing import platform_of
+from annotation.studies.protocol import Protocol
 from annotation.studies.rules import Rules
+from benchmarks.store.design import design_of
 from benchmarks.store.models import Answer, Dataset, Item, Respondent, Source
 
 # Times are seconds since 1970, UTC.
@@ -16,7 +18,7 @@ from benchmarks.store.models import Answer, Dataset, Item, Respondent, Source
 
 class Study(models.Model):
     class State(models.TextChoices):
-        PREPARING = "preparing"  # its slots are still being written
+        PREPARING = "preparing"  # hidden: its slots are still being written, or it is being deleted
         DRAFT = "draft"
         OPEN = "open"
         PAUSED = "paused"  # nobody new starts; those at work carry on
@@ -35,13 +37,22 @@ class Study(models.Model):
 
     @cached_property
     def rules(self) -> Rules:
-
         return rules_for(self.slug, self.version)
 
     @property
-    def link(self) -> str:
+    def protocol(self) -> Protocol:
+        """The current version's, with today's names. A version keeps the names under which it was stored."""
+        stored = self.rules.protocol
+        names = {"name": self.name, "dataset": self.dataset.name}
+        design = design_of(self.source)
+        if design and "reference" in stored.__struct_fields__:
+            names["reference"] = design.reference
+        return msgspec.structs.replace(stored, **names)
 
-        return f"{address()}/s/{self.slug}/{platform_of(self.rules.protocol).query(self.rules.protocol)}"
+    @property
+    def link(self) -> str:
+        protocol = self.rules.protocol
+        return f"{address()}/s/{self.slug}/{platform_of(protocol).query(protocol)}"
 
 
 class ProtocolVersion(models.Model):
@@ -115,6 +126,7 @@ class Slot(models.Model):
     bundle_end = models.BigIntegerField()  # the last position that is leased together with this one
     participant = models.ForeignKey(Participant, models.DO_NOTHING, null=True, db_index=False)
     filled = models.BooleanField(db_default=False)
+    chance = models.FloatField(null=True)  # that its item had of being drawn for the study, where that is known
 
     class Meta:
         indexes = [
@@ -142,7 +154,7 @@ class Assignment(models.Model):
 
 def answers_of(participant_id: int) -> "models.QuerySet[Answer]":
     shown = Assignment.objects.filter(participant_id=participant_id).values("id")
-    return Answer.objects.filter(showing__in=shown, showing__isnull=False, superseded=False)
+    return Answer.objects.current().filter(showing__in=shown, showing__isnull=False)
 
 
 @lru_cache(maxsize=256)

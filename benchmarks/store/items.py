@@ -6,6 +6,7 @@ from typing import Any
 from msgspec.json import decode
 
 from benchmarks.store.db import PUBLISHED, chunked, marks, query
+from benchmarks.store.models import Item
 from benchmarks.store.rows import ItemRow
 
 COLUMNS = ("key", "content", "solution", "ask", "tags", "role", "parent", "cluster", "family", "bundle", "identity")
@@ -36,7 +37,10 @@ def _fields(row: Sequence[Any]) -> tuple[Any, ...]:
 
 
 def load(item_id: int) -> InContext:
-    [row] = query(WITH_PARENT, [item_id])
+    rows = query(WITH_PARENT, [item_id])
+    if not rows:
+        raise Item.DoesNotExist
+    [row] = rows
     item = InContext(*_fields(row))
     item.dataset_id, item.context = row[12], decode(row[13] or "{}")
     return item

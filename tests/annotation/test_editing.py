@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from annotation.jobs import queue
 from annotation.jobs.models import Job
-from annotation.studies import lifecycle
+from annotation.studies import lifecycle, sampler
 from annotation.studies.models import Slot, Study
 from benchmarks.errors import UserError
 from tests.support.datasets import open_study
@@ -74,7 +74,7 @@ def test_of_two_edits_that_are_waiting_the_second_is_refused_with_a_way_back(url
 
 def test_a_study_or_an_edit_over_the_limit_writes_nothing(puzzle_study, monkeypatch):
     study = puzzle_study(6, 2, raters_per_item=1)
-    monkeypatch.setattr(lifecycle, "MOST_SLOTS", 6000)  # more than one chunk of slots
+    monkeypatch.setattr(sampler, "MOST_SLOTS", 6000)  # more than one chunk of slots
     with CaptureQueriesContext(connection) as statements:
         with pytest.raises(UserError, match="up to 6,000 answers"):
             lifecycle.revise(study, replace(study.rules.protocol, raters_per_item=501))

@@ -19,6 +19,8 @@ def catch_up(form: forms.Form, opened: Protocol, current: Protocol) -> tuple[dic
     data = {field.name: field.data for field in form}
     changes = []
     for field in form:
+        if field.field.disabled:  # no edit changes it, though versions from before and after a renaming differ in it
+            continue
         typed = _comparable(field, field.data)
         before = _comparable(field, getattr(opened, field.name))
         now = _comparable(field, getattr(current, field.name))
