@@ -17,4 +17,4 @@ def state_of(dataset: Dataset, sources: Sequence[int] = ()) -> str:
     """Changes whenever the answers of these sources do; by default, of all."""
     settle(dataset)
     sources = sources or list(Source.objects.filter(dataset=dataset).values_list("id", flat=True))
-    return f"{dataset.revision}-{Answer.with_pending.filter(source_id__in=sources).count()}"
+    return f"{dataset.id}-{dataset.revision}-{Answer.with_pending.filter(source_id__in=sources).count()}"

@@ -8,10 +8,10 @@ from benchmarks.store.models import Dataset, Item
 
 
 class Needs:
-    """An item needs its parent, the subject whose key it shares, and any whole that its kind names."""
+    """An item needs its parent, the subject whose key it shares, and any whole that its kind names. Unpublished items count too."""
 
     def __init__(self, dataset: Dataset) -> None:
-        names = Item.objects.filter(dataset=dataset).values_list("id", "key", "ask", "parent")
+        names = Item.with_pending.filter(dataset=dataset).values_list("id", "key", "ask", "parent")
         rows = [row for piece in stream_values(names) for row in piece]
         subjects = {key: item_id for item_id, key, ask, _ in rows if not ask}
         ties = [(item_id, parent) for item_id, _, _, parent in rows if parent]

@@ -49,10 +49,11 @@ def solve(rater, **more):
 
 
 def load(name, *paths, **options):
+    from annotation.datasets.correcting import release
     from benchmarks.importing.pipeline import import_files
     from benchmarks.store.writing.options import Options
 
-    return import_files(name, paths, Options(**options))
+    return import_files(name, paths, Options(**options), release=release)
 
 
 def open_study(dataset, **fields):

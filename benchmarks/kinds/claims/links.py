@@ -26,7 +26,7 @@ class ClaimsLinks(Links):
         return replace(item, key=item.key.removesuffix(old) + new)
 
     def wholes(self, dataset_id: int) -> Iterable[tuple[int, str]]:
-        parts = Item.objects.filter(dataset_id=dataset_id, content__has_key="sentence_key")
+        parts = Item.with_pending.filter(dataset_id=dataset_id, content__has_key="sentence_key")
         return [(item_id, content["sentence_key"]) for item_id, content in parts.values_list("id", "content")]
 
     def copies(self, dataset_id: int, item: ItemRow) -> Iterator[ItemRow]:

@@ -5,10 +5,9 @@ import difflib
 from benchmarks.errors import UserError
 from benchmarks.store import history
 from benchmarks.store.correcting.plans import Plan
-from benchmarks.store.db import chunked
 from benchmarks.store.history import Corrected
-from benchmarks.store.models import Alias, Change, Dataset, Entry, Item
-from benchmarks.store.rows import Role
+from benchmarks.store.models import Alias, Dataset, Entry, Item
+from benchmarks.store.retirement import retire, roles_in_service
 
 
 class RetireItem(Plan):
@@ -22,11 +21,7 @@ class RetireItem(Plan):
         self.keys = {item.key for item in named}
         item_ids = {item.id for item in named}
         item_ids.update(dataset.kind.links.quoting(dataset.id, item_ids))
-
-        self.roles: dict[int, str] = {}
-        for chunk in chunked(self.removal.needs.with_parts(item_ids)):
-            in_service = Item.objects.filter(id__in=chunk).exclude(role__in=[Role.RETIRED, Role.WITHDRAWN])
-            self.roles.update(in_service.values_list("id", "role"))
+        self.roles = roles_in_service(self.removal.needs.with_parts(item_ids))
         if not self.roles:
             raise UserError(f"{name} is already retired.")
         self.removal.item_ids = set(self.roles)
@@ -37,9 +32,7 @@ class RetireItem(Plan):
 
     def take_effect(self, by: str, collected: int) -> None:
         entry = history.record(self.dataset, Entry.Action.RETIRE, self.done, by, {Corrected.RETIRED: len(self.keys)})
-        history.keep_changes(entry, (Change(item_id=item_id, before={"role": r}) for item_id, r in self.roles.items()))
-        for chunk in chunked(self.roles):
-            Item.objects.filter(id__in=chunk).update(role=Role.RETIRED)
+        retire(entry, self.roles)
 
 
 def _named(dataset: Dataset, name: str) -> list[Item]:

@@ -13,6 +13,7 @@ from benchmarks.store.db import CHUNK_ROWS, chunked, exclusively, execute, on_po
 from benchmarks.store.kind_rules import KindRules
 from benchmarks.store.models import Answer, Dataset, Entry, Item, PendingImport
 from benchmarks.store.removal import Removal
+from benchmarks.store.retirement import retire_new_parts
 from benchmarks.store.rows import AnswerRow, Credit, ItemRow, Remark, Row, SourceDesign
 from benchmarks.store.sweeping import sweep
 from benchmarks.store.writing.answer_writer import AnswerWriter
@@ -111,6 +112,8 @@ class Batch:
                 " ".join(["There are no items in this import, so no dataset was made.", *self.summary.lines()[1:]])
             )
 
+        if self.summary.items:
+            retire_new_parts(dataset)
         corrections = Corrections(dataset, self.kind, answer_writer, self.options)
         corrections.prepare(release)
         if self.options.origin:

@@ -5,7 +5,7 @@ import pytest
 from benchmarks.errors import UserError
 from benchmarks.store.models import Answer, Dataset, Item, PendingImport, Respondent, Source
 from benchmarks.store.writing import batch
-from tests.support.datasets import estimates, load, one, open_study, write_puzzles, write_table
+from tests.support.datasets import estimates, load, one, write_puzzles, write_table
 
 pytestmark = pytest.mark.django_db
 RIGHT = {"item": "Hidden0", "test": 0, "answer": "0000|0000"}
@@ -55,21 +55,20 @@ def test_a_killed_import_is_invisible_and_the_next_one_clears_it(puzzles, tmp_pa
 
 
 def test_a_contradicting_answer_is_refused(puzzles, tmp_path):
-    load("d", write_table(tmp_path / "a.csv", [RIGHT]), model="m")
     with pytest.raises(UserError, match="m already has another answer to Hidden0/0"):
+        load("d", write_table(tmp_path / "b.csv", [RIGHT, RIGHT | {"answer": "1"}]), model="m")
+    load("d", write_table(tmp_path / "a.csv", [RIGHT]), model="m")
+    with pytest.raises(UserError, match=r"m on Hidden0/0: answer '0000\|0000' becomes '1'"):
         load("d", write_table(tmp_path / "b.csv", [RIGHT | {"answer": "1"}]), model="m")
 
 
-def test_an_item_changes_only_while_nothing_uses_it(puzzles):
+def test_an_item_changes_only_with_update(puzzles):
     path = puzzles / "Secret0/Hidden0.json"
-    original = path.read_text()
-    path.write_text(original.replace("[[5]]", "[[6]]"))
-    load("d", path)
-    assert Item.objects.get(key="Hidden0/0").content["train"][0]["input"] == [[6]]
-    open_study("d")
-    path.write_text(original)
-    with pytest.raises(UserError, match="is in a study"):
+    path.write_text(path.read_text().replace("[[5]]", "[[6]]"))
+    with pytest.raises(UserError, match="Hidden0/0: train"):
         load("d", path)
+    load("d", path, update=True)
+    assert Item.objects.get(key="Hidden0/0").content["train"][0]["input"] == [[6]]
 
 
 def test_answers_need_an_owner_and_columns_can_be_renamed(puzzles, tmp_path):
