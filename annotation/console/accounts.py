@@ -29,11 +29,11 @@ class ColleagueForm(forms.ModelForm):
 
 
 def account(request: HttpRequest) -> HttpResponse:
-    user, action = get_object_or_404(User, id=request.user.pk), request.POST.get("action")
+    user = get_object_or_404(User, id=request.user.pk)
+    action = request.POST.get("action")
     knows_old = user.has_usable_password() and not request.session.get("by_link")
-    password = (PasswordChangeForm if knows_old else SetPasswordForm)(
-        user, request.POST if action == "password" else None
-    )
+    password_form = PasswordChangeForm if knows_old else SetPasswordForm
+    password = password_form(user, request.POST if action == "password" else None)
     password.fields["new_password1"].help_text = "At least 10 characters, and not a common one."
     password.fields["new_password2"].help_text = ""
     colleague = ColleagueForm(request.POST if action == "add" else None)

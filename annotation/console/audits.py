@@ -25,7 +25,8 @@ def page(request: HttpRequest, name: str) -> HttpResponseBase:
     dataset = get_object_or_404(Dataset, name=name)
     form = AuditForm(request.POST or None, label_suffix="")
     if form.is_valid():
-        size, file_format = form.cleaned_data["answers"], request.POST.get("sheet")
+        size = form.cleaned_data["answers"]
+        file_format = request.POST.get("sheet")
         try:
             if file_format in auditing.SHEET_FORMATS:
                 return sheet(name, size, file_format)

@@ -16,14 +16,16 @@ class Target(forms.Form):
 
 def page(request: HttpRequest) -> HttpResponse:
     origin = request.GET.get("from", "").replace("\0", "")
-    dataset, offered = Dataset.named(origin) if origin else None, []
+    dataset = Dataset.named(origin) if origin else None
+    offered = []
     for name, (_, recipe) in recipes(dataset).items():
         data = request.POST if request.POST.get("recipe") == name else None
         target = Target(data, prefix=name, label_suffix="", initial={"dataset": f"{origin}-{name}".lstrip("-")})
         settings = SchemaForm(recipe, data, prefix=name)
-        if target.is_valid() & settings.is_valid():
+        if target.is_valid() and settings.is_valid():
             arguments = {"recipe": name, "origin": origin, "settings": settings.cleaned_data, **target.cleaned_data}
-            return redirect("job", queue.start(f"Derive {arguments['dataset']}", work.derive, **arguments).id)
+            job = queue.start(f"Derive {arguments['dataset']}", work.derive, **arguments)
+            return redirect("job", job.id)
         if recipe.needs_origin == bool(origin):
             offered.append((name, recipe.__doc__, [*target, *settings]))
     return render(request, "console/derive.html", {"dataset": dataset, "recipes": offered})

@@ -10,7 +10,6 @@ from annotation.jobs.offload import PATIENCE_SECONDS
 from annotation.quality import adjudication
 from benchmarks.store import items
 from benchmarks.store.models import Answer, Dataset, Item
-from benchmarks.store.rows import Who
 
 
 def page(request: HttpRequest, name: str) -> HttpResponse:
@@ -25,17 +24,18 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
     if not wait([future], PATIENCE_SECONDS).done:
         query = urlencode(request.GET.dict() | {"as_of": as_of})
         return render(request, "console/disagreements.html", {"dataset": dataset, "query": query})
-    found = adjudication.with_rulings(dataset, future.result())
-    shown = Paginator(found, 20).get_page(request.GET.get("page"))
+    disputes = adjudication.with_rulings(dataset, future.result())
+    shown = Paginator(disputes, 20).get_page(request.GET.get("page"))
     rows = []
     for item_id, state in shown:
-        item = items.load(item_id)
-        answers = Answer.objects.filter(item_id=item_id, superseded=False).exclude(respondent__included=False)
-        answers = answers.exclude(source__who=Who.MODEL)  # a judge must not sway the label that it is scored against
-        rows.append(
-            (item, state, dataset.kind.labels(item), answers.select_related("source", "respondent").order_by("id")[:30])
-        )
-    ties = sum(state == "tie" for _, state in found)
-    return render(
-        request, "console/disagreements.html", {"dataset": dataset, "page": shown, "rows": rows, "ties": ties}
-    )
+        try:
+            item = items.load(item_id)
+        except Item.DoesNotExist:  # it was deleted after the disputes were worked out
+            continue
+        # A judge must not sway the label that it is scored against.
+        answers = Answer.objects.counted().by_people().filter(item_id=item_id)
+        answers = answers.select_related("source", "respondent").order_by("id")
+        rows.append((item, state, dataset.kind.labels(item), answers[:30]))
+    ties = sum(1 for _, state in disputes if state == "tie")
+    context = {"dataset": dataset, "page": shown, "rows": rows, "ties": ties}
+    return render(request, "console/disagreements.html", context)

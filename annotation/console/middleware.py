@@ -37,9 +37,14 @@ def protect(view: View) -> View:
 
 class ShowUserErrors(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if not isinstance(error, UserError | BrokenExecutor):
+        if isinstance(error, UserError):
+            text = str(error)
+            status = 400
+        elif isinstance(error, BrokenExecutor):
+            text = DIED
+            status = 503
+        else:
             return None
-        text, status = (str(error), 400) if isinstance(error, UserError) else (DIED, 503)
         if request.path.startswith("/api/"):
             return JsonResponse({"detail": text}, status=status)
         is_poll = request.method == "GET" and "HX-Request" in request.headers  # htmx shows only a success

@@ -18,9 +18,12 @@ from benchmarks.store.models import Dataset
 def page(request: HttpRequest, name: str) -> HttpResponse:
     """The first press says how many calls it will make. The second, with the same settings, starts it."""
     dataset = get_object_or_404(Dataset, name=name)
-    tasks = [task for task in TASKS if any(task in page.kind.model_tasks for page in lifecycle.pages_for(dataset))]
-    task = next((task for task in tasks if task == request.GET.get("task")), tasks[0])
-    form, forecast = SchemaForm(TASKS[task], request.POST or None, _earlier_settings(request)), ""
+    tasks = _tasks_for(dataset)
+    task = request.GET.get("task", "")
+    if task not in tasks:
+        task = tasks[0]
+    form = SchemaForm(TASKS[task], request.POST or None, _earlier_settings(request))
+    forecast = ""
     if form.is_valid():
         try:
             forecast = offload(model_runs.forecast, name, task, form.cleaned_data, settings.KEY_ENDPOINTS).result()
@@ -28,10 +31,18 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
             form.add_error(None, str(error).replace("`", ""))
     if forecast and request.POST.get("start") == forecast:
         title = f"{form.cleaned_data['model']} on {name}"
-        return redirect("job", queue.start(title, work.run_model, dataset=name, task=task, fields=form.cleaned_data).id)
+        job = queue.start(title, work.run_model, dataset=name, task=task, fields=form.cleaned_data)
+        return redirect("job", job.id)
     others = [(other, TASKS[other].__doc__) for other in tasks if other != task]
     context = {"dataset": dataset, "form": form, "about": TASKS[task].__doc__, "others": others, "forecast": forecast}
     return render(request, "console/model_run.html", context)
+
+
+def _tasks_for(dataset: Dataset) -> list[str]:
+    possible: set[str] = set()
+    for page in lifecycle.pages_for(dataset):
+        possible.update(page.kind.model_tasks)
+    return [task for task in TASKS if task in possible]
 
 
 def _earlier_settings(request: HttpRequest) -> SimpleNamespace | None:

@@ -12,7 +12,8 @@ from benchmarks.store.models import Answer, Overruling
 @require_POST
 def overrule(request: HttpRequest, answer_id: int) -> HttpResponse:
     answer = get_object_or_404(Answer, id=answer_id)
-    grade, by = request.POST.get("grade"), request.user.get_username()
+    grade = request.POST.get("grade")
+    by = request.user.get_username()
     if grade == "accept":
         changed = offload(overruling.accept_spelling, answer_id, by).result()
         messages.success(request, f"That spelling is now right for everyone. {counted(changed, 'grade')} changed.")

@@ -10,7 +10,7 @@ from annotation.jobs.offload import PATIENCE_SECONDS
 from annotation.quality import monitoring
 from annotation.raters import exclusion
 from annotation.raters.rater import Rater
-from annotation.studies.models import Participant, answers_of
+from annotation.studies.models import Participant, Study, answers_of
 from annotation.upkeep.erasure.copies import others_with_the_id
 from annotation.upkeep.erasure.erasing import erase
 from benchmarks.errors import UserError
@@ -18,18 +18,17 @@ from benchmarks.store.db import to_json
 
 
 def page(request: HttpRequest, participant_id: int) -> HttpResponse:
-    person = get_object_or_404(Participant.objects.select_related("study__dataset", "respondent"), id=participant_id)
+    people = Participant.objects.filter(study__in=Study.ready()).select_related("study__dataset", "respondent")
+    person = get_object_or_404(people, id=participant_id)
     if request.method == "POST":
         return _act(request, person)
     answers = answers_of(person.id).select_related("item").defer("item__solution").order_by("id")
     shown = Paginator(answers, 100).get_page(request.GET.get("page"))
-    future, _ = monitoring.overview(person.study)
-    people = future.result().people if wait([future], PATIENCE_SECONDS).done else []
     context = {
         "person": person,
         "study": person.study,
         "status": monitoring.status_of(person),
-        "flags": next((other.flags for other in people if other.id == person.id), ["still being worked out"]),
+        "flags": _flags(person),
         "elsewhere": others_with_the_id(person),
         "page": shown,
         "rows": [(answer, to_json(answer.detail)) for answer in shown],
@@ -39,8 +38,18 @@ def page(request: HttpRequest, participant_id: int) -> HttpResponse:
     return render(request, "console/participant.html", context)
 
 
+def _flags(person: Participant) -> list[str]:
+    future, _ = monitoring.overview(person.study)
+    if wait([future], PATIENCE_SECONDS).done:
+        for listed in future.result().people:
+            if listed.id == person.id:
+                return listed.flags
+    return ["still being worked out"]
+
+
 def _act(request: HttpRequest, person: Participant) -> HttpResponse:
-    action, reason = request.POST.get("action"), request.POST.get("reason", "").replace("\0", "").strip()
+    action = request.POST.get("action")
+    reason = request.POST.get("reason", "").replace("\0", "").strip()
     if action == "erase" and request.POST.get("sure"):
         return _erase(request, person)
     with transaction.atomic():

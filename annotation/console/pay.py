@@ -14,6 +14,7 @@ from annotation.raters.rater import Ending
 from annotation.recruiting import payments
 from annotation.recruiting.models import PayList
 from annotation.recruiting.reconcile import reconcile
+from annotation.studies.models import Study
 
 
 class PayForm(forms.Form):
@@ -49,19 +50,22 @@ def page(request: HttpRequest, study_id: int) -> HttpResponse:
 
 
 def pay_list(request: HttpRequest, list_id: int) -> HttpResponse:
-    found = get_object_or_404(PayList, id=list_id)
+    listed = get_object_or_404(PayList, id=list_id, study__in=Study.ready())
     if request.POST.get("never_pasted"):
-        found.delete()
-        return redirect("pay", found.study_id)
-    total = payments.written(found.payment_set.aggregate(total=Sum("cents"))["total"] or 0)
-    context = {"study": found.study, "list": found, "lines": payments.lines(found), "total": total}
+        listed.delete()
+        return redirect("pay", listed.study_id)
+    total = payments.written(listed.payment_set.aggregate(total=Sum("cents"))["total"] or 0)
+    context = {"study": listed.study, "list": listed, "lines": payments.lines(listed), "total": total}
     return render(request, "console/pay_list.html", context)
 
 
 def reconciliation(request: HttpRequest, study_id: int) -> HttpResponse:
-    study, findings = find(study_id), None
-    if file := request.FILES.get("export"):
+    study = find(study_id)
+    findings = None
+    file = request.FILES.get("export")
+    if file:
         with tempfile.TemporaryDirectory() as scratch:  # it holds personal data, so it is not kept
-            (path := Path(scratch) / str(file.name)).write_bytes(file.read())
+            path = Path(scratch) / str(file.name)
+            path.write_bytes(file.read())
             findings = offload(reconcile, study.id, path).result()
     return render(request, "console/reconcile.html", {"study": study, "findings": findings})

@@ -1,3 +1,6 @@
+from functools import partial
+from typing import Any
+
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -30,8 +33,10 @@ class PlanForm(forms.Form):
 
 
 def page(request: HttpRequest) -> HttpResponse:
-    form, result = PlanForm(request.GET or None, label_suffix=""), None
+    form = PlanForm(request.GET or None, label_suffix="")
+    result = None
     if form.is_valid():
-        *figures, pilot = form.cleaned_data.values()
-        result = offload(plan, *figures, pilot and pilot.id).result()
+        pilot = form.cleaned_data["pilot"]
+        figures: dict[str, Any] = form.cleaned_data | {"pilot": pilot.id if pilot else None}
+        result = offload(partial(plan, **figures)).result()
     return render(request, "console/planner.html", {"form": form, "plan": result})

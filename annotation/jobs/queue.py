@@ -93,7 +93,8 @@ def _turn_at(job_id: int) -> AbstractContextManager[None]:
 
 
 def run(job_id: int, work: Work) -> None:
-    stored, reported = Job.objects.filter(id=job_id), 0.0
+    stored = Job.objects.filter(id=job_id)
+    reported = 0.0
     running = stored.filter(state="running")  # a job that was stopped stays so, whatever its work does next
 
     def progress(step: str, done: int, total: int) -> None:

@@ -4,14 +4,15 @@ import time
 from concurrent.futures import Future
 
 from django.db import IntegrityError, transaction
+from django.db.models import Q
 
 from annotation.raters import settling
 from annotation.studies.kept import kept
 from benchmarks.errors import UserError
 from benchmarks.store import items
 from benchmarks.store.db import marks
-from benchmarks.store.models import Answer, Dataset, Item, Respondent, Source
-from benchmarks.store.rows import Who
+from benchmarks.store.models import Answer, Dataset, Item, Respondent, Source, pending_batches
+from benchmarks.store.rows import Role, Who
 
 STATES = ("tie", "majority", "mean", "adjudicated")  # how an item is settled, those that most need a ruling first
 
@@ -27,8 +28,10 @@ def disputed(people: tuple[int, ...]) -> dict[int, bool]:
     labels = read_frame("answer", {"item_id": int, "source_id": int, "value": str}, where, people)
     votes = labels.groupby(list(labels), observed=True).size()
     by_source = ["item_id", "source_id"]
-    leading = (votes == votes.groupby(by_source).transform("max")).groupby(by_source).agg(["size", "sum"])
-    return (leading["sum"][leading["size"] > 1] > 1).groupby("item_id").any().to_dict()
+    is_leading = votes == votes.groupby(by_source).transform("max")
+    counts = is_leading.groupby(by_source).agg(different="size", leading="sum")
+    is_tied = counts.leading[counts.different > 1] > 1
+    return is_tied.groupby("item_id").any().to_dict()
 
 
 def pending(dataset: Dataset, as_of: str = "") -> tuple["Future[dict[int, bool]]", str]:
@@ -41,7 +44,9 @@ def with_rulings(dataset: Dataset, ties: dict[int, bool]) -> list[tuple[int, str
     """Item ids, each with one of `STATES`, in that order."""
     rulings = Answer.objects.filter(source__in=dataset.source_set.filter(who=Who.ADJUDICATOR))
     ruled = set(rulings.values_list("item_id", flat=True))
-    on_scale = set(Item.objects.filter(dataset=dataset, ask__in=dataset.kind.scales).values_list("id", flat=True))
+    item_ids = Item.with_pending.filter(dataset=dataset).values_list("id", flat=True)
+    on_scale = set(item_ids.filter(ask__in=dataset.kind.scales))
+    out_of_use = set(item_ids.filter(Q(role=Role.RETIRED) | Q(batch__in=pending_batches())))
 
     def state(item_id: int) -> str:
         if item_id in ruled:
@@ -50,7 +55,8 @@ def with_rulings(dataset: Dataset, ties: dict[int, bool]) -> list[tuple[int, str
             return "mean"
         return "tie" if ties[item_id] else "majority"
 
-    return sorted(((item_id, state(item_id)) for item_id in ties), key=lambda entry: STATES.index(entry[1]))
+    states = [(item_id, state(item_id)) for item_id in ties if item_id not in out_of_use]
+    return sorted(states, key=lambda entry: STATES.index(entry[1]))
 
 
 @transaction.atomic

@@ -32,8 +32,8 @@ def progress(dataset: Dataset) -> list[Progress]:
 
 
 def studies_of(dataset: Dataset) -> list[Study]:
-    found = Study.ready().filter(dataset=dataset).order_by("id")
-    return [study for study in found if audits.ASK in study.rules.protocol.asks]
+    studies = Study.ready().filter(dataset=dataset).order_by("id")
+    return [study for study in studies if audits.ASK in study.rules.protocol.asks]
 
 
 def open_study(name: str, size: int) -> int:
@@ -62,7 +62,11 @@ def open_study(name: str, size: int) -> int:
 
 def write_sheet(name: str, size: int, file_format: str, file: IO[bytes]) -> None:
     dataset, unmarked = _draw(name, size)
-    rows = [(*case, "") for audit in unmarked if (case := audits.case(dataset.id, audit))]
+    rows = []
+    for audit in unmarked:
+        case = audits.case(dataset.id, audit)
+        if case:
+            rows.append((*case, ""))
     if file_format == "jsonl":
         for row in rows:
             file.write(msgspec.json.encode(dict(zip(audits.SHEET_COLUMNS, row, strict=True))) + b"\n")
@@ -100,12 +104,12 @@ def _draw(name: str, size: int) -> tuple[Dataset, list[str]]:
 
 
 def _free_name(dataset: Dataset) -> str:
-    taken = {
-        *Study.objects.values_list("name", flat=True),
-        *Source.objects.filter(dataset=dataset).values_list("name", flat=True),
-    }
-    name, number = f"{dataset.name[:65]} audit", 1
+    taken = set(Study.objects.values_list("name", flat=True))
+    taken.update(Source.objects.filter(dataset=dataset).values_list("name", flat=True))
+    stem = f"{dataset.name[:65]} audit"
+    name = stem
+    number = 1
     while name in taken:
         number += 1
-        name = f"{dataset.name[:65]} audit {number}"
+        name = f"{stem} {number}"
     return name

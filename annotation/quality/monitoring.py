@@ -7,20 +7,12 @@ from msgspec import Struct
 
 from annotation.quality.flags import flags as flags_of
 from annotation.raters import assignment
-from annotation.raters.rater import Ending, Stage, decode_progress
+from annotation.raters.rater import Ending, Progress, Stage, decode_progress
 from annotation.recruiting import payments
+from annotation.studies.coverage import coverage_of
 from annotation.studies.kept import kept
 from annotation.studies.models import Participant, Study
-from benchmarks.store.db import query
 
-# "+ 0": sorting is faster than following the item's index all over the table.
-COVERAGE = """
-    SELECT count(*), sum(wanted), sum(filled), sum(held - filled), sum(CASE WHEN filled = wanted THEN 1 ELSE 0 END)
-    FROM (
-        SELECT count(*) AS wanted, sum(CASE WHEN filled THEN 1 ELSE 0 END) AS filled, count(participant_id) AS held
-        FROM annotation_slot WHERE study_id = %s GROUP BY item_id + 0
-    ) AS by_item
-"""
 ENDINGS: dict[str, str] = {
     Ending.COMPLETE: "finished",
     Ending.NO_CONSENT: "declined",
@@ -57,7 +49,9 @@ class Overview(Struct):
 def status_of(person: Participant) -> str:
     if person.ending:
         return ENDINGS[person.ending]
-    return "arrived" if person.stage == Stage.CONSENT else "at work" if person.lease_until else "left"
+    if person.stage == Stage.CONSENT:
+        return "arrived"
+    return "at work" if person.lease_until else "left"
 
 
 def summarise(study_id: int) -> Overview:
@@ -65,40 +59,42 @@ def summarise(study_id: int) -> Overview:
     everyone = list(Participant.objects.filter(study=study).select_related("respondent").order_by("-id"))
     progress = {person.respondent_id: decode_progress(person.progress) for person in everyone}
     flags = flags_of(study.source_id, progress)
+    people = [_row(person, progress[person.respondent_id], flags[person.respondent_id]) for person in everyone]
     finished = [person for person in everyone if person.ending == Ending.COMPLETE]
-    seconds, payment = payments.median_seconds(finished), study.rules.protocol.payment
-    people = [
-        Person(
-            person.id,
-            person.respondent.name,
-            person.platform_id,
-            person.platform_status.replace("_", " "),
-            status=status_of(person),
-            included=person.respondent.included,
-            done=(own := progress[person.respondent_id]).done,
-            minutes=(person.last_seen - own.consented) / 60 if own.consented else 0,
-            flags=flags[person.respondent_id],
-        )
-        for person in everyone
-    ]
     funnel = [
         ("Arrived", len(everyone)),
-        ("Consented", sum(bool(own.consented) for own in progress.values())),
-        ("Answered an item", sum(bool(own.done) for own in progress.values())),
+        ("Consented", sum(1 for rater in progress.values() if rater.consented)),
+        ("Answered an item", sum(1 for rater in progress.values() if rater.done)),
         ("Finished", len(finished)),
     ]
-    items, wanted, filled, leased, complete = (int(figure or 0) for figure in query(COVERAGE, [study_id])[0])
+    seconds = payments.median_seconds(finished)
+    payment = study.rules.protocol.payment
+    coverage = coverage_of(study_id)
     return Overview(
         funnel,
         sorted(people, key=lambda person: not person.flags),
-        items,
-        wanted,
-        filled,
-        leased,
-        complete,
-        median_minutes=seconds and seconds / 60,
+        items=coverage.items,
+        wanted=coverage.wanted,
+        filled=coverage.filled,
+        leased=coverage.leased,
+        complete_items=coverage.complete_items,
+        median_minutes=None if seconds is None else seconds / 60,
         hourly_pay=payment * 3600 / seconds if payment and seconds else None,
-        flagged=sum(map(bool, flags.values())),
+        flagged=sum(1 for person in people if person.flags),
+    )
+
+
+def _row(person: Participant, progress: Progress, flags: list[str]) -> Person:
+    return Person(
+        person.id,
+        person.respondent.name,
+        person.platform_id,
+        person.platform_status.replace("_", " "),
+        status=status_of(person),
+        included=person.respondent.included,
+        done=progress.done,
+        minutes=(person.last_seen - progress.consented) / 60 if progress.consented else 0,
+        flags=flags,
     )
 
 

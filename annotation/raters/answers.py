@@ -11,6 +11,7 @@ from benchmarks.store.db import execute, to_json
 from benchmarks.store.rows import MISSING, Role, Status, digest
 
 GRACE_SECONDS = 2
+MOST_COUNTED_CHARACTERS = 10**7
 
 
 class Attempt(Struct):
@@ -38,13 +39,15 @@ def time_limit(rater: Rater, showing: Showing) -> int:
 
 def is_late(rater: Rater, showing: Showing, form: QueryDict) -> bool:
     limit = time_limit(rater, showing)
-    return bool(limit) and (
-        form.get("status") == Status.TIMED_OUT or _seconds(rater, showing, form) > limit + GRACE_SECONDS
-    )
+    if not limit:
+        return False
+    return form.get("status") == Status.TIMED_OUT or _seconds(rater, showing, form) > limit + GRACE_SECONDS
 
 
 def read(rater: Rater, showing: Showing, form: QueryDict) -> Attempt:
-    page, protocol, item = rater.rules.page, rater.rules.protocol, rater.item(showing.item)
+    page = rater.rules.page
+    protocol = rater.rules.protocol
+    item = rater.item(showing.item)
     attempt = Attempt(
         str(form.get("status") or Status.ANSWERED),
         seconds=_seconds(rater, showing, form),
@@ -52,24 +55,41 @@ def read(rater: Rater, showing: Showing, form: QueryDict) -> Attempt:
         confidence=number_field(form, "confidence", 1),
         detail=page.detail(form, showing, protocol),
     )
-    counts = {name: int(number_field(form, name, 10**7) or 0) for name in ("pasted", "untyped")}
-    attempt.detail |= {
-        name: value for name, value in {**counts, "reloads": showing.reloads, "order": showing.order}.items() if value
-    }
+    attempt.detail |= _circumstances(showing, form)
     if is_late(rater, showing, form):
-        attempt.status, attempt.score, attempt.confidence = Status.TIMED_OUT, 0.0, None
+        attempt.status = Status.TIMED_OUT
+        attempt.score = 0.0
+        attempt.confidence = None
     elif attempt.status == Status.ANSWERED:
         reply = page.read(item, form, showing, protocol)
         graded = page.kind.grade(item, reply)
-        attempt.value, attempt.score, attempt.overruled = graded.value, graded.score, graded.overruled
         if graded.status != Status.ANSWERED:
             raise Incomplete(f"Please answer with {page.kind.answers_to(item)}.")
-        attempt.raw = reply if isinstance(reply, str) and reply != attempt.value else ""
-    elif attempt.status not in page.ways_out and not (attempt.status == Status.SKIPPED and rater.can_skip):
+        attempt.value = graded.value
+        attempt.score = graded.score
+        attempt.overruled = graded.overruled
+        if isinstance(reply, str) and reply != graded.value:
+            attempt.raw = reply
+    elif not _is_way_out(rater, attempt.status):
         raise Incomplete("Please give an answer.")
     elif attempt.status not in MISSING and item.solution:
         attempt.score = 0.0
     return attempt
+
+
+def _is_way_out(rater: Rater, status: str) -> bool:
+    return status in rater.rules.page.ways_out or (status == Status.SKIPPED and rater.can_skip)
+
+
+def _circumstances(showing: Showing, form: QueryDict) -> dict[str, int | list[int] | list[float]]:
+    """What every kind keeps with an answer, where there is anything to keep."""
+    circumstances: dict[str, int | list[int] | list[float]] = {
+        "pasted": int(number_field(form, "pasted", MOST_COUNTED_CHARACTERS) or 0),
+        "untyped": int(number_field(form, "untyped", MOST_COUNTED_CHARACTERS) or 0),
+        "reloads": showing.reloads,
+        "order": showing.order,
+    }
+    return {name: value for name, value in circumstances.items() if value}
 
 
 def store(rater: Rater, showing: Showing, attempt: Attempt) -> None:
@@ -101,6 +121,7 @@ def note_conduct(conduct: Conduct, attempt: Attempt, form: QueryDict) -> None:
     """By the button that was pressed, so that always voting for the left shows too."""
     press = digest(attempt.status, form.get("answer"))
     conduct.run = conduct.run + 1 if press == conduct.last_press else 1
-    conduct.last_press, conduct.longest_run = press, max(conduct.longest_run, conduct.run)
+    conduct.last_press = press
+    conduct.longest_run = max(conduct.longest_run, conduct.run)
     conduct.pasted += attempt.detail.get("pasted", 0)
     conduct.untyped += attempt.detail.get("untyped", 0)

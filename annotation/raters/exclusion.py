@@ -4,7 +4,7 @@ from annotation.raters import assignment
 from annotation.raters.rater import Rater
 from annotation.studies.models import answers_of
 from benchmarks.store.models import Dataset, Respondent
-from benchmarks.store.rows import MISSING, Role
+from benchmarks.store.rows import Role
 
 
 def exclude(rater: Rater, reason: str) -> None:
@@ -15,7 +15,7 @@ def exclude(rater: Rater, reason: str) -> None:
 def include(rater: Rater) -> None:
     if not rater.included:
         _set(rater, True, "")
-        answered = answers_of(rater.id).filter(item__role=Role.SCORED).exclude(status__in=MISSING)
+        answered = answers_of(rater.id).filter(item__role=Role.SCORED).given()
         for item_id in set(answered.values_list("item_id", flat=True)):
             assignment.take_if_open(rater, item_id)
         rater.progress.leases = []

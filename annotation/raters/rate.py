@@ -13,7 +13,9 @@ def _counts(minute: int) -> Counter[int]:
 
 
 def seconds_to_wait(cookie: str) -> int:
+    if not cookie:
+        return 0
     minute, second = divmod(int(time.monotonic()), 60)
     counts = _counts(minute)
-    counts[hash(cookie)] += bool(cookie)
+    counts[hash(cookie)] += 1
     return 60 - second if counts[hash(cookie)] > REQUESTS_A_MINUTE else 0

@@ -1,13 +1,19 @@
 """What a study will cost and what it will be able to show."""
 
 import math
-from typing import Any
+from typing import TYPE_CHECKING
+
+from django.db.models import Avg, Max
 
 from benchmarks.errors import UserError
 from benchmarks.store.models import Answer, Source
 from benchmarks.store.rows import Role
 
+if TYPE_CHECKING:
+    from benchmarks.stats.planning import Spread
+
 SET_UP_SECONDS = 180  # consent, instructions and practice
+FEWEST_PILOT_ANSWERS = 20
 
 
 def plan(
@@ -19,17 +25,25 @@ def plan(
     fee: float,
     accuracy: float,
     pilot: int | None,
-) -> dict[str, Any]:
+) -> dict[str, float]:
     from benchmarks.stats.planning import Spread, precision
 
-    spread, timed = pilot_figures(pilot) if pilot else (Spread(accuracy / 100), None)
-    seconds, items_per_rater = timed or seconds, min(items_per_rater, items)
+    if pilot:
+        spread = _pilot_spread(pilot)
+        seconds = _pilot_seconds(pilot) or seconds
+    else:
+        spread = Spread(accuracy / 100)
+    items_per_rater = min(items_per_rater, items)
     raters = max(math.ceil(items * raters_per_item / items_per_rater), raters_per_item)
     reach, gap = precision(spread, items, raters_per_item, raters)
     minutes = (SET_UP_SECONDS + items_per_rater * seconds) / 60
     reward = math.ceil(round(hourly_pay * minutes / 60 * 100, 6)) / 100
     cost = raters * reward * (1 + fee / 100)
-    return {"reach": 100 * reach, "gap": 100 * gap, "accuracy": 100 * spread.share, "seconds": seconds} | {
+    return {
+        "reach": 100 * reach,
+        "gap": 100 * gap,
+        "accuracy": 100 * spread.share,
+        "seconds": seconds,
         "raters": raters,
         "minutes": minutes,
         "reward": reward,
@@ -37,9 +51,9 @@ def plan(
     }
 
 
-def pilot_figures(source_id: int) -> tuple[Any, float | None]:
+def _pilot_spread(source_id: int) -> "Spread":
     """For labels, which have no right answer, the share is that of the commonest label."""
-    import pandas as pd
+    import numpy as np
 
     from benchmarks.analysis.accuracy import Outcomes
     from benchmarks.analysis.data import load
@@ -49,20 +63,23 @@ def pilot_figures(source_id: int) -> tuple[Any, float | None]:
 
     source = Source.objects.get(id=source_id)
     data = load(source.dataset, Options(by="none"))
-    own = data.answers[data.answers.source == source_id]
-    if own.score.notna().any():
-        own = Outcomes(data).solved(source)
-    elif len(own := own.dropna(subset="value")):
-        own = own.assign(score=own.value == own.value.mode()[0])
-    if len(own) < 20:
-        raise UserError(f"{source.name} has fewer than 20 answers, which is too few to plan from.")
-    raters = raters_of(own)
-    groups = (
-        own["item"].to_numpy(),
-        own.cluster.to_numpy(),
-        pd.RangeIndex(len(own)).to_numpy() if raters is None else raters,
-    )
-    timed = Answer.objects.filter(source=source, item__role=Role.SCORED, seconds__gt=0, superseded=False)
-    times = pd.DataFrame(timed.values_list("item", "respondent", "seconds"), columns=["item", "respondent", "seconds"])
-    seconds = float(times.groupby(["item", "respondent"], dropna=False).seconds.max().mean()) if len(times) else None
-    return spread_of(own.score.to_numpy(float), *groups), seconds
+    answers = data.answers[data.answers.source == source_id]
+    if answers.score.notna().any():
+        answers = Outcomes(data).solved(source)
+    else:
+        answers = answers.dropna(subset="value")
+        if len(answers):
+            answers = answers.assign(score=answers.value == answers.value.mode()[0])
+    if len(answers) < FEWEST_PILOT_ANSWERS:
+        raise UserError(f"{source.name} has fewer than {FEWEST_PILOT_ANSWERS} answers, which is too few to plan from.")
+    raters = raters_of(answers)
+    if raters is None:  # nobody is named, so each answer counts as another person's
+        raters = np.arange(len(answers))
+    return spread_of(answers.score.to_numpy(float), answers["item"].to_numpy(), answers.cluster.to_numpy(), raters)
+
+
+def _pilot_seconds(source_id: int) -> float | None:
+    """The mean time that a person spent on an item. Each attempt's time includes those before it."""
+    timed = Answer.objects.current().filter(source_id=source_id, item__role=Role.SCORED, seconds__gt=0)
+    by_item_and_person = timed.values("item", "respondent").annotate(spent=Max("seconds"))
+    return by_item_and_person.aggregate(mean=Avg("spent"))["mean"]

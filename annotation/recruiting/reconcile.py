@@ -22,27 +22,30 @@ WITHHELD = ("CONSENT_REVOKED", "DATA_EXPIRED")
 def reconcile(study_id: int, path: Path) -> dict[str, list[str]]:
     """Platform ids under what was found of them."""
     study = Study.objects.get(id=study_id)
-    with blaming(document := Document(path, path.name)):
+    document = Document(path, path.name)
+    with blaming(document):
         table = document.table("participant_id", "status")
         if not table:
             raise UserError("this is not Prolific's demographics export, which has `Participant id` and `Status`")
         records = [(document.spot, record) for record in table]
     ours = {person.platform_id: person for person in Participant.objects.filter(study=study, platform_id__gt="")}
-    found: dict[str, list[str]] = defaultdict(list)
+    ids_by_finding: dict[str, list[str]] = defaultdict(list)
     for spot, record in records:
-        person_id, status = record.text("participant_id").lower(), slug(record.text("status"))
+        person_id = record.text("participant_id").lower()
+        status = slug(record.text("status"))
         person = ours.get(person_id)
         if not person_id or not status:
-            found["Rows without an id or a status, passed over"].append(spot)
+            ids_by_finding["Rows without an id or a status, passed over"].append(spot)
         elif not person or record.text("submission_id").lower() not in ("", person.submission_id):
-            found["Only Prolific knows them"].append(f"{person_id} ({status.replace('_', ' ')})")
+            ids_by_finding["Only Prolific knows them"].append(f"{person_id} ({status.replace('_', ' ')})")
         else:
             for finding in _update(person, status, record):
-                found[finding].append(person_id)
-    if only_here := sorted(ours.keys() - set(found.get("Matched", ()))):
-        found["Only Evenfield knows them"] = only_here
+                ids_by_finding[finding].append(person_id)
+    only_here = sorted(ours.keys() - set(ids_by_finding.get("Matched", ())))
+    if only_here:
+        ids_by_finding["Only Evenfield knows them"] = only_here
     study.dataset.touch()
-    return dict(found)
+    return dict(ids_by_finding)
 
 
 @transaction.atomic
@@ -51,7 +54,8 @@ def _update(person: Participant, status: str, record: Record) -> list[str]:
     kept = {name: text for name, text in (person.demographics | told).items() if text not in WITHHELD}
     [rater] = Rater.locked("p.id = %s", [person.id])
     Participant.objects.filter(id=person.id).update(platform_status=status, demographics=kept)
-    findings, finished = ["Matched"], rater.ending == Ending.COMPLETE
+    findings = ["Matched"]
+    finished = rater.ending == Ending.COMPLETE
     if status in LEFT and not finished:
         assignment.abandon(rater)
         findings.append("Returned or timed out; their unanswered items are open again")

@@ -15,7 +15,10 @@ from annotation.site.address import address
 from annotation.site.models import FailedSignIn
 from benchmarks.errors import counted
 
-FREE_TRIES, MOST_FAILURES_A_MINUTE, DAY = 4, 30, 24 * 3600
+FREE_TRIES = 4
+MOST_FAILURES_A_MINUTE = 30
+LONGEST_WAIT_SECONDS = 900
+DAY = 24 * 3600
 
 
 class SignInTokens(PasswordResetTokenGenerator):
@@ -39,13 +42,15 @@ def seconds_to_wait(username: str) -> int:
     times = list(FailedSignIn.objects.filter(username=username, time__gt=now - DAY).values_list("time", flat=True))
     if len(times) < FREE_TRIES:
         return 0
-    return max(math.ceil(max(times) + min(2 ** (len(times) - FREE_TRIES + 1), 900) - now), 0)
+    wait = min(2 ** (len(times) - FREE_TRIES + 1), LONGEST_WAIT_SECONDS)
+    return max(math.ceil(max(times) + wait - now), 0)
 
 
 class SlowedSignIn(AuthenticationForm):
     def clean(self) -> dict[str, Any]:
         username = self.cleaned_data.get("username", "")
-        if wait := seconds_to_wait(username):
+        wait = seconds_to_wait(username)
+        if wait:
             raise ValidationError(f"Too many failed sign-ins. Try again in {counted(wait, 'second')}.")
         # Counted before the password is checked, so that tries made at once are all counted.
         FailedSignIn.objects.create(username=username, time=time.time())

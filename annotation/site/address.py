@@ -4,8 +4,10 @@ from django.conf import settings
 
 
 def address() -> str:
+    if settings.PUBLIC_URL:
+        return settings.PUBLIC_URL
     last = settings.HOME / "address"
-    return settings.PUBLIC_URL or (last.read_text() if last.exists() else "http://127.0.0.1:8000")
+    return last.read_text() if last.exists() else "http://127.0.0.1:8000"
 
 
 def remember(url: str) -> None:

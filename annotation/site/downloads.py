@@ -12,7 +12,8 @@ from django.http import FileResponse
 def attachment(filename: str, write: Callable[[Path], object]) -> FileResponse:
     file = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
     with tempfile.TemporaryDirectory() as scratch:
-        write(path := Path(scratch) / "download")
+        path = Path(scratch) / "download"
+        write(path)
         if filename.endswith(".csv"):
             file.write(codecs.BOM_UTF8)  # without it Excel misreads every letter outside ASCII
         with path.open("rb") as written:

@@ -33,7 +33,9 @@ def stimulus(text: str) -> SafeString:
     table_cells = len(lines) * max(line.count("|") for line in lines)  # short rows are filled out to the header's width
     if max(len(text), table_cells) > limits.FORMATTED_CHARACTERS:
         return SafeString('<p dir="auto">' + escape(text, quote=False).replace("\n", "<br>\n") + "</p>")
-    html = re.sub(r"<h\d>", '<p class="heading">', re.sub(r"</h\d>", "</p>", parser(links=False).render(text)))
+    html = parser(links=False).render(text)
+    html = re.sub(r"<h\d>", '<p class="heading">', html)
+    html = re.sub(r"</h\d>", "</p>", html)
     html = re.sub(r' style="text-align:(\w+)"', r' class="\1"', html).replace("<th></th>", "<td></td>")
     html = re.sub(r"<(pre|table)>", r'<\1 tabindex="0">', html)  # they scroll
     return SafeString(re.sub(r"<(p|ul|ol)\b", r'<\1 dir="auto"', html))

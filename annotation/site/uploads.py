@@ -22,10 +22,12 @@ def save(files: Iterable[UploadedFile]) -> str:
     for old in (settings.HOME / "uploads").glob("*"):
         if old.stat().st_mtime < time.time() - KEPT_SECONDS:
             shutil.rmtree(old, ignore_errors=True)
-    target = folder(upload := secrets.token_hex(8))
+    upload = secrets.token_hex(8)
+    target = folder(upload)
     target.mkdir(parents=True)
     for file in files:
-        if (path := target / str(file.name)).exists():  # Django has already cut the name down to its last part
+        path = target / str(file.name)  # Django has already cut the name down to its last part
+        if path.exists():
             raise UserError(f"Two of the files are named {file.name}. Put them in folders, and upload those as a ZIP.")
         with path.open("wb") as stored:
             stored.writelines(file.chunks())

@@ -12,9 +12,7 @@ T = TypeVar("T")
 MOST_KEPT = 32
 
 _lock = threading.RLock()
-
 _kept: dict[tuple, Future] = {}
-
 _erasures_seen = 0
 
 
@@ -25,7 +23,6 @@ def forget_kept() -> None:
 
 def _forget_after_an_erasure() -> None:
     """Erasures are counted in the database, because another server may have done one."""
-
     global _erasures_seen
     with _lock:
         erasures = Erasure.objects.count()

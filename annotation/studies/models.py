@@ -11,7 +11,7 @@ from annotation.studies.platforms.choosing import platform_of
 from annotation.studies.protocol import Protocol
 from annotation.studies.rules import Rules
 from benchmarks.store.design import design_of
-from benchmarks.store.models import Answer, Dataset, Item, Respondent, Source
+from benchmarks.store.models import Answer, AnswerQuerySet, Dataset, Item, Respondent, Source
 
 # Times are seconds since 1970, UTC.
 
@@ -152,7 +152,7 @@ class Assignment(models.Model):
         indexes = [models.Index(fields=["participant", "family"], name="seen_families")]
 
 
-def answers_of(participant_id: int) -> "models.QuerySet[Answer]":
+def answers_of(participant_id: int) -> AnswerQuerySet:
     shown = Assignment.objects.filter(participant_id=participant_id).values("id")
     return Answer.objects.current().filter(showing__in=shown, showing__isnull=False)
 

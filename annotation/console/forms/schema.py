@@ -26,9 +26,15 @@ class Listed(forms.CharField):
 
     def to_python(self, value: Any) -> Any:
         entries = [entry.strip() for entry in (self.prepare_value(value) or "").split(",") if entry.strip()]
-        if self.pairs and not all("=" in entry for entry in entries):
-            raise forms.ValidationError("Write each as tag=value.")
-        return dict(map(str.strip, entry.split("=", 1)) for entry in entries) if self.pairs else entries  # type: ignore[misc]
+        if not self.pairs:
+            return entries
+        table = {}
+        for entry in entries:
+            tag, equals, tag_value = entry.partition("=")
+            if not equals:
+                raise forms.ValidationError("Write each as tag=value.")
+            table[tag.strip()] = tag_value.strip()
+        return table
 
 
 def _field(schema: inspect.Type, **options: Any) -> forms.Field:
@@ -49,9 +55,10 @@ def _field(schema: inspect.Type, **options: Any) -> forms.Field:
         case inspect.ListType(item_type=inspect.LiteralType() as literal):
             return forms.MultipleChoiceField(choices=choices(literal), widget=forms.CheckboxSelectMultiple, **options)
         case inspect.StrType():
-            rows = 2 + options["initial"].count("\n") * 3 // 2 if options["initial"] else 2
-            widget = forms.Textarea({"rows": rows}) if (schema.max_length or 0) > LONG_TEXT else None
-            return forms.CharField(widget=widget, **options)
+            if (schema.max_length or 0) <= LONG_TEXT:
+                return forms.CharField(**options)
+            line_breaks = (options["initial"] or "").count("\n")
+            return forms.CharField(widget=forms.Textarea({"rows": 2 + line_breaks * 3 // 2}), **options)
     return Listed(isinstance(schema, inspect.DictType), **options)
 
 
@@ -71,19 +78,27 @@ class SchemaForm(forms.Form):
                 help_text=schema.help.get(field.name, ""),
             )
 
-    def checked(self, given: dict[str, Any]) -> Any:
-        return schemas.parse(given, self.schema, "this form", strict=False)
+    def checked(self, entered: dict[str, Any]) -> Any:
+        return schemas.parse(entered, self.schema, "this form", strict=False)
 
     def clean(self) -> dict[str, Any]:
-        given = {
-            name: value.replace("\r\n", "\n") if isinstance(value, str) else value
-            for name, value in self.cleaned_data.items()
-            if value is not None
-        }
+        entered = {}
+        for name, value in self.cleaned_data.items():
+            if isinstance(value, str):
+                entered[name] = value.replace("\r\n", "\n")
+            elif value is not None:
+                entered[name] = value
+        if self.errors:
+            return entered
         try:
-            if not self.errors:
-                return msgspec.to_builtins(self.checked(given))
+            return msgspec.to_builtins(self.checked(entered))
         except UserError as error:
-            named = str(error).split("`")[1].partition("[")[0] if str(error).startswith("`") else None
-            self.add_error(named if named in self.fields else None, str(error).replace("`", ""))
-        return given
+            self.add_error(self._field_named_by(str(error)), str(error).replace("`", ""))
+            return entered
+
+    def _field_named_by(self, message: str) -> str | None:
+        """A message about one setting begins with it, in backticks."""
+        if not message.startswith("`"):
+            return None
+        name = message.split("`")[1].partition("[")[0]
+        return name if name in self.fields else None

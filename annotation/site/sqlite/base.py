@@ -28,8 +28,9 @@ class DatabaseWrapper(base.DatabaseWrapper):
         try:
             result = execute(sql, params, many, context)
             if " RETURNING " in sql:  # it commits only once its rows have been read
-                cursor, rows = context["cursor"], iter(result.fetchall())
-                cursor.fetchone, cursor.fetchall = lambda: next(rows, None), lambda: list(rows)
+                rows = iter(result.fetchall())
+                context["cursor"].fetchone = lambda: next(rows, None)
+                context["cursor"].fetchall = lambda: list(rows)
             return result
         finally:
             self._release()  # keeps the lock if that statement was a BEGIN

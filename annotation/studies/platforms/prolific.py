@@ -21,7 +21,8 @@ class Prolific(PlainLink):
         return True
 
     def identify(self, protocol: Protocol, query: Mapping[str, Any]) -> Identity | None:
-        person, study, submission = ids = [query.get(name, "").strip().lower() for name in PARAMETERS]
+        ids = [query.get(name, "").strip().lower() for name in PARAMETERS]
+        person, study, submission = ids
         if not any(ids):
             return None
         if not all(map(SAFE_ID.fullmatch, ids)):
