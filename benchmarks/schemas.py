@@ -19,14 +19,13 @@ def parse(fields: Mapping[str, Any], schema: type[S], what: str, strict: bool = 
         likely = difflib.get_close_matches(name, known, 1)
         hint = f"Did you mean `{likely[0]}`?" if likely else f"The settings are: {', '.join(known)}"
         raise UserError(f"`{name}` is not a setting of {what}. {hint}")
-    given = {
-        name: re.findall(r"[^,\s]+", value)
-        if not strict and isinstance(value, str) and get_origin(known[name]) is list
-        else value
-        for name, value in fields.items()
-    }
+    values = dict(fields)
+    if not strict:
+        for name, value in fields.items():
+            if isinstance(value, str) and get_origin(known[name]) is list:
+                values[name] = re.findall(r"[^,\s]+", value)
     try:
-        return msgspec.convert(given, schema, strict=strict)
+        return msgspec.convert(values, schema, strict=strict)
     except msgspec.ValidationError as error:
         if str(error).endswith("`$.name`"):
             raise UserError("`name` takes up to 80 letters, digits, spaces and . _ + -") from None

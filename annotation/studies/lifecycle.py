@@ -35,9 +35,10 @@ EDITED_MEANWHILE = "Nothing was saved, because this study was edited after you o
 
 def create_from_file(path: Path) -> Study:
     with blaming(Document(path, str(path))):
+        text = unicodedata.normalize("NFC", path.read_text("utf-8-sig"))
         try:
-            fields = tomllib.loads(unicodedata.normalize("NFC", path.read_text("utf-8-sig")))
-        except tomllib.TOMLDecodeError as error:
+            fields = tomllib.loads(text)
+        except ValueError as error:  # a TOMLDecodeError, or an integer that is too long for Python
             raise UserError(f"not valid TOML: {error}") from None
         dataset, protocol = check(fields)
     return create(dataset, protocol)

@@ -10,11 +10,15 @@ import msgspec
 from benchmarks.errors import UserError
 from benchmarks.files.archives import DAMAGE
 from benchmarks.files.documents import Document
+from benchmarks.files.shapes import in_words
 
 
 @contextmanager
 def blaming(document: Document) -> Iterator[None]:
-    """Turn whatever a malformed file causes into one message that names the file and the place."""
+    """Turn what is wrong with a file into one message that names the file and the place.
+
+    A KeyError, TypeError or the like is a fault of the program, and passes. Readers check what they read.
+    """
     try:
         yield
         return
@@ -24,21 +28,20 @@ def blaming(document: Document) -> Iterator[None]:
         if error.msg == "Extra data" and document.suffix == ".json":
             cause += "; a file with one object to a line needs the ending .jsonl"
     except UnicodeError:
-        document.spot, cause = "", 'this is not UTF-8 text; save it as UTF-8 (in Excel, as "CSV UTF-8" or .xlsx)'
+        document.spot = ""  # text is decoded in blocks, so the line is not known
+        cause = 'this is not UTF-8 text; save it as UTF-8 (in Excel, as "CSV UTF-8" or .xlsx)'
     except RecursionError:
         cause = "its lists or objects are nested too deeply"
     except MemoryError:
         cause = "there is not enough memory to read it"
     except csv.Error as error:
         cause = f"a quoted cell is malformed ({error})"
-    except KeyError as error:
-        cause = f"{error} is missing"
     except DAMAGE as error:
         cause = f"the file is damaged, or is not what its name says ({error})"
     except OSError as error:
         cause = error.strerror or str(error)
-    except (UserError, msgspec.ValidationError) as error:
+    except msgspec.ValidationError as error:
+        cause = in_words(error)
+    except UserError as error:
         cause = str(error).rstrip(".")
-    except (TypeError, ValueError, AttributeError, IndexError, OverflowError) as error:
-        cause = f"a value does not have the form that this format gives it ({error})"
     raise UserError(f"{document.place}: {cause}.")

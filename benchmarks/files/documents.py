@@ -5,9 +5,8 @@ import gzip
 import io
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
-from itertools import dropwhile, islice, takewhile
-from operator import not_
+from functools import cached_property, lru_cache, partial
+from itertools import dropwhile, islice
 from pathlib import Path
 from typing import Any, TextIO, TypeVar
 
@@ -17,14 +16,16 @@ from benchmarks.files import r_tables
 from benchmarks.files.records import Record, as_text, parse_json, slug
 from benchmarks.files.workbooks import open_workbook
 
-DELIMITED, LINES = {".csv", ".tsv", ".txt"}, {".jsonl", ".ndjson"}
+DELIMITED = {".csv", ".tsv", ".txt"}
+LINES = {".jsonl", ".ndjson"}
 SUFFIXES = {*DELIMITED, *LINES, ".json", ".xlsx", ".eval"}
 HEAD_ROWS = 30  # how far below the top a header may stand
 TOO_WIDE = f"a table may have {limits.COLUMNS:,} columns"
 
 csv.field_size_limit(limits.RECORD_BYTES)
 T = TypeVar("T")
-Grid = Callable[[], Iterator[Sequence[Any]]]
+Cells = Sequence[Any]
+Grid = Callable[[], Iterator[Cells]]  # each call reads the rows from the top
 
 
 @dataclass
@@ -35,6 +36,10 @@ class Table:
 
     def __iter__(self) -> Iterator[Record]:
         return self.records()
+
+    def has(self, column: str) -> bool:
+        """`a|b` asks for either."""
+        return any(option in self.columns for option in column.split("|"))
 
 
 @dataclass
@@ -73,41 +78,46 @@ class Document:
     def table(self, *required: str) -> Table | None:
         """The first table that has these columns. `a|b` asks for either."""
         for columns, records in self._candidates:
-            missing = [column for column in required if not any(option in columns for option in column.split("|"))]
+            table = Table(self, columns, records)
+            missing = [column for column in required if not table.has(column)]
             if not missing:
-                return Table(self, columns, records)
-            if len(missing) == 1 < len(required):
+                return table
+            if len(missing) == 1 and len(required) > 1:
                 self.nearly[missing[0].partition("|")[0]] = len(required)
         return None
 
-    def headerless(self, fits: Callable[[Sequence[Any]], bool]) -> Iterator[Sequence[Any]] | None:
+    def headerless(self, fits: Callable[[Cells], bool]) -> Iterator[Cells] | None:
         """The rows of a table without a header, if its first rows all fit, below any title."""
-
-        def body(rows: Iterable[Sequence[Any]]) -> Iterator[Sequence[Any]]:
-            filled = (row[: len(row) - sum(1 for _ in takewhile(not_, reversed(row)))] for row in rows if any(row))
-            return dropwhile(lambda row: len(row) < 3, filled)
-
         for grid, head in self._heads:
-            if (rows := list(body(head))) and all(map(fits, rows)):
-                return body(grid())
+            first_rows = list(_below_title(head))
+            if first_rows and all(map(fits, first_rows)):
+                return _below_title(grid())
         return None
 
     def columns(self) -> list[str]:
         """The likeliest header, for telling the user what was found."""
-        return [name for name in max((c for c, _ in self._candidates), key=lambda c: len(set(c)), default=[]) if name]
+        headers = [columns for columns, _ in self._candidates]
+        widest = max(headers, key=lambda header: len(set(header)), default=[])
+        return [name for name in widest if name]
 
     def _open(self) -> TextIO:
         most = limits.WHOLE_FILE_BYTES if self.suffix == ".json" else limits.FILE_BYTES
-        is_packed, stat = self.path.suffix.lower() == ".gz", self.path.stat()
-        if (_unpacked_size(self.path, stat.st_mtime_ns, most) if is_packed else stat.st_size) > most:
+        is_packed = self.path.suffix.lower() == ".gz"
+        stat = self.path.stat()
+        size = _unpacked_size(self.path, stat.st_mtime_ns, most) if is_packed else stat.st_size
+        if size > most:
             advice = "save it as JSON Lines" if self.suffix == ".json" else "split it"
             raise UserError(f"a {self.suffix} file may hold {most // limits.MB:,} MB; {advice}")
         binary = gzip.GzipFile(self.path) if is_packed else self.path.open("rb")
         return io.TextIOWrapper(binary, encoding="utf-8-sig", newline="")
 
+    def _begin_row(self, line_number: int) -> None:
+        self.spot = f"line {line_number}"
+        self._row_size = 0
+
     def _lines(self) -> Iterator[str]:
         with self._open() as file:
-            self.spot, self._row_size = "line 1", 0
+            self._begin_row(1)
             while line := file.readline(limits.RECORD_BYTES + 1):
                 self._row_size += len(line)
                 if self._row_size > limits.RECORD_BYTES:
@@ -120,45 +130,53 @@ class Document:
         size = 0
         for number, line in enumerate(islice(self._lines(), 20 * HEAD_ROWS), 2):
             yield line
-            if (size := size + len(line)) > limits.RECORD_BYTES:
+            size += len(line)
+            if size > limits.RECORD_BYTES:
                 return
-            self.spot, self._row_size = f"line {number}", 0
+            self._begin_row(number)
 
     def _column(self, cell: Any) -> str:
         name = slug(as_text(cell)[:200])
-        # A column that bears our name gives way to the one that the user chose for it.
-        return self.renames.get(name) or (f"their_{name}" if name in self.renames.values() else name)
+        if self.renames.get(name):
+            return self.renames[name]
+        if name in self.renames.values():  # it bears our name, and gives way to the one that the user chose for it
+            return f"their_{name}"
+        return name
 
     @cached_property
     def _candidates(self) -> list[tuple[list[str], Callable[[], Iterator[Record]]]]:
-        found: list[tuple[list[str], Callable[[], Iterator[Record]]]] = []
+        """Each row that could be a header, with the records that would then follow."""
+        candidates: list[tuple[list[str], Callable[[], Iterator[Record]]]] = []
         if self.suffix in LINES or self.suffix == ".json":
-            found.append((list({name: 1 for row in islice(self._objects(), HEAD_ROWS) for name in row}), self._objects))
+            first_records = Record()
+            for record in islice(self._objects(), HEAD_ROWS):
+                first_records.update(record)
+            candidates.append((list(first_records), self._objects))
         for grid, head in self._heads:
             for index, row in enumerate(head):
                 columns = [self._column(cell) for cell in row[: limits.COLUMNS]]
-                found.append((columns, lambda g=grid, i=index, c=columns: self._below(g, i, c)))  # type: ignore[misc]
+                candidates.append((columns, partial(self._below, grid, index, columns)))
         self.spot = ""
-        return found
+        return candidates
 
     @cached_property
-    def _heads(self) -> list[tuple[Grid, list[Sequence[Any]]]]:
+    def _heads(self) -> list[tuple[Grid, list[Cells]]]:
+        """Each sheet, or the text as each separator would divide it, with its first rows."""
+        heads: list[tuple[Grid, list[Cells]]] = []
         if self.suffix == ".xlsx":
-            sheets: list[Grid] = [self._sheet(name, rows) for name, rows in open_workbook(self.path)]
-            return [(sheet, list(islice(sheet(), HEAD_ROWS))) for sheet in sheets]
-        if self.suffix in DELIMITED:
+            sheets = [self._sheet(name, rows) for name, rows in open_workbook(self.path)]
+            for sheet in sheets:
+                heads.append((sheet, list(islice(sheet(), HEAD_ROWS))))
+        elif self.suffix in DELIMITED:
             lines = list(self._first_lines())
-            return [
-                (
-                    self._delimited(mark, bool(lines and r_tables.HEADER.fullmatch(lines[0]))),
-                    list(islice(csv.reader(lines, delimiter=mark, skipinitialspace=True), HEAD_ROWS)),
-                )
-                for mark in ",;\t|"
-            ]
-        return []
+            is_from_r = bool(lines and r_tables.HEADER.fullmatch(lines[0]))
+            for mark in ",;\t|":
+                rows = csv.reader(lines, delimiter=mark, skipinitialspace=True)
+                heads.append((self._delimited(mark, is_from_r), list(islice(rows, HEAD_ROWS))))
+        return heads
 
-    def _sheet(self, name: str, rows: Callable[[], Iterator[Sequence[Any]]]) -> Grid:
-        def grid() -> Iterator[Sequence[Any]]:
+    def _sheet(self, name: str, rows: Grid) -> Grid:
+        def grid() -> Iterator[Cells]:
             for number, row in enumerate(rows(), 1):
                 self.spot = f"sheet {name!r}, row {number}"
                 yield row
@@ -166,12 +184,12 @@ class Document:
         return grid
 
     def _delimited(self, mark: str, is_from_r: bool) -> Grid:
-        def grid() -> Iterator[Sequence[Any]]:
+        def grid() -> Iterator[Cells]:
             lines = r_tables.in_plain_spelling(self._lines(), mark) if is_from_r else self._lines()
             reader = csv.reader(lines, delimiter=mark, strict=True, skipinitialspace=True)
             for row in reader:
                 yield row
-                self.spot, self._row_size = f"line {reader.line_num + 1}", 0
+                self._begin_row(reader.line_num + 1)
 
         return grid
 
@@ -180,7 +198,8 @@ class Document:
         header = next(rows)
         if any(header[limits.COLUMNS :]):
             raise UserError(TOO_WIDE)
-        if twice := {name for name in columns if name and columns.count(name) > 1}:
+        twice = {name for name in columns if name and columns.count(name) > 1}
+        if twice:
             raise UserError(f"the header has the column {some(sorted(twice))} twice")
         width = max(index for index, name in enumerate(columns) if name) + 1
         for row in rows:
@@ -213,11 +232,23 @@ class Document:
             for number, line in enumerate(self._lines(), 2):
                 if line.strip():
                     yield parse_json(line)
-                self.spot, self._row_size = f"line {number}", 0
+                self._begin_row(number)
         elif isinstance(self.json, list):
             for number, value in enumerate(self.json, 1):
                 self.spot = f"record {number}"
                 yield value
+
+
+def _below_title(rows: Iterable[Cells]) -> Iterator[Cells]:
+    filled = (_without_empty_end(row) for row in rows if any(row))
+    return dropwhile(lambda row: len(row) < 3, filled)
+
+
+def _without_empty_end(row: Cells) -> Cells:
+    end = len(row)
+    while not row[end - 1]:
+        end -= 1
+    return row[:end]
 
 
 @lru_cache(maxsize=1024)
@@ -231,4 +262,12 @@ def _unpacked_size(path: Path, modified: int, most: int) -> int:
 
 def reads_table(*required: str) -> Callable[[Callable[[Table], T]], Callable[[Document], T | None]]:
     """Makes a reader of a function that takes a table with these columns."""
-    return lambda read: lambda document: read(table) if (table := document.table(*required)) else None
+
+    def decorate(read: Callable[[Table], T]) -> Callable[[Document], T | None]:
+        def reader(document: Document) -> T | None:
+            table = document.table(*required)
+            return read(table) if table else None
+
+        return reader
+
+    return decorate

@@ -15,11 +15,13 @@ def in_plain_spelling(lines: Iterable[str], mark: str) -> Iterator[str]:
     for line in lines:
         pieces = line.split('"')
         if "NA" in line or "e+" in line or "e-" in line or mark != ",":
-            for index in range(is_quoted, len(pieces), 2):
+            first_unquoted = 1 if is_quoted else 0
+            for index in range(first_unquoted, len(pieces), 2):
                 if len(pieces[index]) > 1:
                     pieces[index] = "".join(map(_plain, separator.split(pieces[index])))
             line = '"'.join(pieces)
-        is_quoted ^= len(pieces) % 2 == 0
+        if len(pieces) % 2 == 0:  # an odd number of quotes
+            is_quoted = not is_quoted
         yield line
 
 

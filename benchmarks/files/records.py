@@ -7,10 +7,13 @@ import re
 import unicodedata
 from collections.abc import Collection
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 from benchmarks import limits
 from benchmarks.errors import UserError, quoted
+from benchmarks.files.shapes import checked
+
+T = TypeVar("T")
 
 BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>"}
 TRUE = {"true", "t", "yes", "y", "1", "1.0", "correct", "pass", "passed"}
@@ -45,32 +48,45 @@ def parse_json(text: str) -> Any:
         raise UserError(f"a JSON file may hold {limits.JSON_VALUES:,} values; save it as JSON Lines")
     if "\\u0000" in text:
         text = re.sub(r"\\u0000|\\.", lambda escape: "\ufffd" if len(escape[0]) > 2 else escape[0], text)
-    return json.loads(text)
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError:
+        raise
+    except ValueError:  # Python's limit on the length of an integer
+        raise UserError("a number has thousands of digits; put it in double quotes") from None
 
 
 def parse_cell(text: str) -> Any:
     """JSON, or a list or dictionary as Python and NumPy print it, which is how pandas saves one."""
-
-    def as_json(found: re.Match[str]) -> str:
-        word = found[1]
-        if word[0] in "'\"":
-            word = json.dumps(ast.literal_eval(word))
-        return PYTHON_WORDS.get(word, word) + "0" * word.endswith(".") + "," * bool(found[2])
-
     try:
         return parse_json(text)
-    except ValueError:
-        try:
-            return parse_json(PYTHON_VALUE.sub(as_json, text))
-        except (ValueError, SyntaxError):
-            raise UserError(
-                f"{quoted(text)} is not a JSON list or object, which puts each text in double quotes"
-            ) from None
+    except json.JSONDecodeError:
+        pass
+    try:
+        return parse_json(PYTHON_VALUE.sub(_python_value_as_json, text))
+    except (ValueError, SyntaxError):  # from the parser of JSON, or that of Python's texts
+        raise UserError(f"{quoted(text)} is not a JSON list or object, which puts each text in double quotes") from None
 
 
-def numbered(entries: dict[str, Any]) -> list[Any]:
+def _python_value_as_json(match: re.Match[str]) -> str:
+    value, space_without_comma = match.groups()
+    if value[0] in "'\"":
+        value = json.dumps(ast.literal_eval(value))
+    elif value.endswith("."):  # NumPy prints 1.0 as 1.
+        value += "0"
+    else:
+        value = PYTHON_WORDS.get(value, value)
+    return f"{value}," if space_without_comma else value
+
+
+def numbered(entries: dict[str, T]) -> list[T]:
     """The values under keys such as `sentence2` and `sentence10`, whatever order they were saved in."""
     return [entries[key] for key in sorted(entries, key=lambda key: (len(key), key))]
+
+
+def as_index(text: str) -> int | None:
+    """The number, if the text is nothing but digits and few enough to count anything."""
+    return int(text) if text.isdecimal() and len(text) < 100 else None
 
 
 def whole(text: str) -> str:
@@ -95,17 +111,21 @@ def as_text(value: Any) -> str:
 
 class Record(dict[str, Any]):
     def text(self, column: str) -> str:
-        if (value := self.get(column)) is None:
+        value = self.get(column)
+        if value is None:
             return ""
-        text = (value if type(value) is str else as_text(value)).strip().replace("\r\n", "\n")
+        if type(value) is not str:
+            value = as_text(value)
+        text = value.strip().replace("\r\n", "\n")
         if ".0" in text and column in IDENTIFIERS:
             text = whole(text)
         return text if text.isascii() else unicodedata.normalize("NFC", text)  # or files would not join on their text
 
     def name(self, column: str) -> str:
-        if text := self.text(column):
-            return text
-        raise UserError(f"`{column}` is empty")
+        text = self.text(column)
+        if not text:
+            raise UserError(f"`{column}` is empty")
+        return text
 
     def optional(self, column: str) -> str:
         """Text in a column where R's NA and the like can only mean "nothing"."""
@@ -115,14 +135,17 @@ class Record(dict[str, Any]):
         return "" if text.casefold() in BLANKS else text
 
     def number(self, column: str, low: float = 0, high: float = math.inf) -> float | None:
-        if not (text := self.optional(column)):
+        text = self.optional(column)
+        if not text:
             return None
         if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
             raise UserError(f"`{column}` is {quoted(text)}, whose comma could mark decimals or thousands; use a point")
         try:
-            number = float(text.replace(",", ".").removesuffix("%")) / (100 if text.endswith("%") else 1)
+            number = float(text.replace(",", ".").removesuffix("%"))
         except ValueError:
             raise UserError(f"`{column}` is {quoted(text)}, which is not a number") from None
+        if text.endswith("%"):
+            number /= 100
         if not (low <= number <= high and math.isfinite(number)):
             wanted = f"from {low:g} to {high:g}" if high < math.inf else f"{low:g} or more"
             raise UserError(f"`{column}` is {quoted(text)}, but must be {wanted}")
@@ -136,22 +159,42 @@ class Record(dict[str, Any]):
 
     def flag(self, column: str) -> bool | None:
         text = self.optional(column).casefold()
-        if text and text not in TRUE and text not in FALSE:
+        if not text:
+            return None
+        if text not in TRUE and text not in FALSE:
             raise UserError(f"`{column}` is {quoted(self.text(column))}; write true or false")
-        return text in TRUE if text else None
+        return text in TRUE
 
     def verdict(self, column: str) -> float | None:
         text = self.optional(column).casefold()
-        return float(text in TRUE) if text in TRUE or text in FALSE else self.number(column, 0, 1)
+        if text in TRUE:
+            return 1.0
+        if text in FALSE:
+            return 0.0
+        return self.number(column, 0, 1)
 
     def texts(self, column: str) -> list[str]:
         """A list, or else the cell as a list of one."""
-        if (value := self.get(column)) is None:
+        value = self.get(column)
+        if value is None:
             return []
         if not isinstance(value, list):
             text = self.text(column)
             value = parse_cell(text) if looks_like_list(text) else [text]
-        return [entry for entry in (as_text(entry).strip() for entry in value) if entry]
+        entries = [as_text(entry).strip() for entry in value]
+        return [entry for entry in entries if entry]
+
+    def nested(self, column: str, shape: type[T]) -> T:
+        """A list or an object of this shape. A table that is not JSON holds it as text."""
+        if column not in self:
+            raise UserError(f"`{column}` is missing")
+        value = self[column]
+        if isinstance(value, str):
+            try:
+                value = parse_cell(value)
+            except UserError as error:
+                raise UserError(f"`{column}`: {error}") from None
+        return checked(value, shape, f"`{column}`")
 
     def tags(self, used: Collection[str]) -> dict[str, str]:
         """The columns that have no other meaning. A spreadsheet's row numbers are not one of them."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache, reduce
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,8 @@ def open_workbook(path: Path) -> Iterator[tuple[str, Callable[[], Iterator[Seque
     try:
         workbook = CalamineWorkbook.from_path(path)
         for name in workbook.sheet_names:
-            if (sheet := workbook.get_sheet_by_name(name, load_merged_cells=False)).start:
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            if sheet.start:
                 yield name, sheet.iter_rows
     except CalamineError as error:
         raise UserError(f"this is not a readable workbook ({error})") from None
@@ -33,27 +34,56 @@ def _check_size(path: Path, modified: int) -> None:
     with open_zip(path, limits.WHOLE_FILE_BYTES) as archive:
         parts = {name.lower(): read_member(archive, name) for name in set(archive.namelist())}
     sheets = [part for part in parts.values() if b"sheetData" in part]
-    if (cells := sum(map(_span, sheets))) > limits.SHEET_CELLS:
+    cells = sum(map(_span, sheets))
+    if cells > limits.SHEET_CELLS:
         raise UserError(
             f"its sheets span {cells:,} cells, and a workbook may span {limits.SHEET_CELLS:,}; "
             "delete any stray cell far from the table, or save the table as CSV"
         )
     # A text is stored once, but the reader copies it into each cell that uses it.
-    sizes = [len(text) for text in re.split(rb"<(?:\w++:)?si\b", parts.get("xl/sharedstrings.xml", b""))[1:]]
-    used = (sizes[int(use[1])] for sheet in sheets for use in SHARED_TEXT.finditer(sheet))
-    if max(sizes, default=0) * cells > limits.SHEET_TEXT_BYTES and sum(used) > limits.SHEET_TEXT_BYTES:
+    shared_texts = re.split(rb"<(?:\w++:)?si\b", parts.get("xl/sharedstrings.xml", b""))[1:]
+    sizes = [len(text) for text in shared_texts]
+    could_be_too_much = max(sizes, default=0) * cells > limits.SHEET_TEXT_BYTES
+    if could_be_too_much and sum(_text_bytes(sheet, sizes) for sheet in sheets) > limits.SHEET_TEXT_BYTES:
         raise UserError(f"its cells hold more than {limits.SHEET_TEXT_BYTES // limits.MB} MB; save the table as CSV")
+
+
+def _text_bytes(sheet: bytes, sizes: list[int]) -> int:
+    total = 0
+    for use in SHARED_TEXT.finditer(sheet):
+        index = _number(use[1])
+        if index >= len(sizes):
+            raise UserError("this is not a readable workbook (a cell refers to a text that it lacks)")
+        total += sizes[index]
+    return total
 
 
 def _span(sheet: bytes) -> int:
     """The cells from A1 to the last row and column that hold anything."""
-    columns, height = set(), 0
+    columns: set[bytes] = set()
+    height = 0
     for start in range(0, len(sheet), limits.MB):  # in overlapping pieces, to keep the lists short
-        found = FILLED_CELL.findall(sheet, start, start + limits.MB + 1000)
-        columns |= {column for column, _ in found}
-        height = max([height, *(int(row or 0) for _, row in found)])
-    width = max((reduce(lambda n, letter: 26 * n + letter % 32, column[:9], 0) for column in columns), default=0)
+        addresses = FILLED_CELL.findall(sheet, start, start + limits.MB + 1000)
+        columns |= {column for column, _ in addresses}
+        rows = {row for _, row in addresses if row}
+        height = max(height, max(map(_number, rows), default=0))
+    width = max(map(_column_number, columns), default=0)
     if b"" in columns:  # a cell without an address follows the one before it
-        height = max([height, sheet.count(b"row>"), *map(int, ROW_NUMBER.findall(sheet))])
+        last_numbered = max(map(_number, ROW_NUMBER.findall(sheet)), default=0)
+        height = max(height, sheet.count(b"row>"), last_numbered)
         width += max(row.count(b"<c") + row.count(b":c") for row in sheet.split(b"row>"))
     return width * height
+
+
+def _number(digits: bytes) -> int:
+    if len(digits) > 100:
+        raise UserError("this is not a readable workbook (a row or a text has an impossible number)")
+    return int(digits)
+
+
+def _column_number(letters: bytes) -> int:
+    """A is 1 and AA is 27, in either letter case."""
+    number = 0
+    for letter in letters[:9]:
+        number = 26 * number + letter % 32
+    return number

@@ -6,7 +6,7 @@ from typing import Any
 from benchmarks import limits
 from benchmarks.errors import UserError, quoted
 from benchmarks.files.documents import DELIMITED, Document, Table
-from benchmarks.files.records import Record, parse_cell, slug
+from benchmarks.files.records import Record, slug
 from benchmarks.store.kind_rules import KindRules
 from benchmarks.store.rows import AnswerRow, Role, Status, Who
 
@@ -25,20 +25,28 @@ STATUSES: dict[str, str] = {
 
 def read_answers(document: Document, kind: KindRules) -> Iterator[AnswerRow] | None:
     table = document.table("item", "answer|correct")
-    is_an_audit_sheet = table and {"audit", "reply"} <= set(table.columns) and "stored_correct" not in table.columns
-    return _rows(table, kind) if table and not is_an_audit_sheet else None
+    if not table:
+        return None
+    is_an_audit_sheet = table.has("audit") and table.has("reply") and not table.has("stored_correct")
+    return None if is_an_audit_sheet else _rows(table, kind)
 
 
 def _rows(table: Table, kind: KindRules) -> Iterator[AnswerRow]:
     is_export = "stored_correct" in table.columns  # whose `correct` is our own grade, to be worked out again
+    guards_formulas = is_export and table.document.suffix in DELIMITED
+    verdict_column = "stored_correct" if is_export else "correct"
     for record in table:
-        if is_export and table.document.suffix in DELIMITED:  # take off the guard against formulas
+        if guards_formulas:
             record = Record({column: cell.removeprefix("'") for column, cell in record.items()})
-        verdict = record.verdict("stored_correct" if is_export else "correct")
+        verdict = record.verdict(verdict_column)
         reply = record.get("answer")
         if not isinstance(reply, list | dict):
-            reply = record.text("answer") or (None if verdict is not None else "")
-        row = AnswerRow(kind.key_of(record), reply, *source_of(record), verdict=verdict, cuttable=False)
+            reply = record.text("answer")
+            if not reply and verdict is not None:  # only the verdict was kept
+                reply = None
+        key = kind.key_of(record)
+        source, who = source_of(record)
+        row = AnswerRow(key, reply, source, who, verdict=verdict, cuttable=False)
         row.respondent = record.text("rater") or record.text("sample")
         if not USUAL_COLUMNS.issuperset(record):
             _read_further_columns(record, row)
@@ -80,11 +88,21 @@ def _object(record: Record, column: str) -> dict[str, Any]:
     cell = record.get(column)
     if isinstance(cell, dict):
         return cell
-    return dict(parse_cell(record.text(column))) if record.optional(column) else {}
+    if record.optional(column) in ("", "[]"):  # R writes an empty object as a list
+        return {}
+    return record.nested(column, dict[str, Any])
 
 
 def source_of(record: Record) -> tuple[str, str]:
-    named = [(name, who) for who in WHO_COLUMNS if who in record and (name := record.optional(who))]
-    if len(named) > 1:
-        raise UserError("this row names both a model and people")
-    return named[0] if named else ("", Who.PEOPLE if record.text("rater") else "")
+    """The name of the model or the people who answered, and which of those it is. Either may be empty."""
+    source = None
+    for who in WHO_COLUMNS:
+        name = record.optional(who) if who in record else ""
+        if not name:
+            continue
+        if source:
+            raise UserError("this row names both a model and people")
+        source = (name, who)
+    if source:
+        return source
+    return "", Who.PEOPLE if record.text("rater") else ""

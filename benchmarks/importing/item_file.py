@@ -7,27 +7,35 @@ import msgspec
 from benchmarks.errors import UserError
 from benchmarks.files.documents import Document, Table
 from benchmarks.files.records import Record
+from benchmarks.files.shapes import checked
 from benchmarks.store.design import Design
 from benchmarks.store.items import COLUMNS
 from benchmarks.store.kind_rules import KindRules
 from benchmarks.store.rows import Credit, ItemRow, Role, Row, SourceDesign
 
+FIELD_TYPES = {field.name: field.type for field in msgspec.structs.fields(ItemRow)} | {"role": Role}
+
 
 def read_items(document: Document, kind: KindRules) -> Iterator[Row] | None:
     table = document.table("kind", "key", "content")
-    return _rows(table, kind) if table and next(iter(table), Record()).get("kind") == kind.name else None
+    if not table:
+        return None
+    first = next(iter(table), Record())
+    return _rows(table, kind) if first.get("kind") == kind.name else None
 
 
 def _rows(table: Table, kind: KindRules) -> Iterator[Row]:
     for record in table:
-        if record["kind"] != kind.name:
+        if record.name("kind") != kind.name:
             raise UserError("the file holds items of more than one kind")
         if "credit" in record:
             yield Credit(record.text("credit"), record.text("licence"))
-        for source, design in msgspec.convert(record.get("designs", {}), dict[str, Design]).items():
-            yield SourceDesign(source, design)
-        blank = ItemRow("", {})
-        item = msgspec.convert([record.get(column, getattr(blank, column)) for column in COLUMNS], ItemRow)
-        item.role = Role(item.role)
+        if "designs" in record:
+            for source, design in record.nested("designs", dict[str, Design]).items():
+                yield SourceDesign(source, design)
+        item = ItemRow("", {})
+        for column in COLUMNS:
+            if column in record:
+                setattr(item, column, checked(record[column], FIELD_TYPES[column], f"`{column}`"))
         kind.check(item)
         yield item

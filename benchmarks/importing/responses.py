@@ -7,14 +7,17 @@ from benchmarks.store.prompts import prompt_item
 from benchmarks.store.rows import AnswerRow, Remark, Row
 
 COLUMNS = ("prompt", "model", "response")
+CLAIM_COLUMNS = {"claim", "claims", "sentence"}
+PROMPT_COLUMNS = {"prompt", "id", "category", "topic", ""}
 
 
 def read_responses(document: Document) -> Iterator[Row] | None:
     """Also prompts alone, for a model to respond to."""
-    if table := document.table(*COLUMNS):
-        return None if {"claim", "claims", "sentence"} & set(table.columns) else _rows(table)
+    table = document.table(*COLUMNS)
+    if table:
+        return _rows(table) if CLAIM_COLUMNS.isdisjoint(table.columns) else None
     table = document.table("prompt")
-    return _rows(table) if table and set(table.columns) <= {"prompt", "id", "category", "topic", ""} else None
+    return _rows(table) if table and PROMPT_COLUMNS.issuperset(table.columns) else None
 
 
 def _rows(table: Table) -> Iterator[Row]:
@@ -25,6 +28,7 @@ def _rows(table: Table) -> Iterator[Row]:
             seen.add(prompt.key)
             yield prompt
         if "model" in table.columns:
-            if not (text := record.text("response")):
+            text = record.text("response")
+            if not text:
                 yield Remark("empty responses", record.name("model"))
             yield AnswerRow(prompt.key, text, record.name("model"), respondent=record.text("sample"))

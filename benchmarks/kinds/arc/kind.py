@@ -2,10 +2,9 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from benchmarks.analysis.estimates import Table
-from benchmarks.errors import UserError
 from benchmarks.files.records import Record
 from benchmarks.kinds.arc import readers
-from benchmarks.kinds.arc.grids import as_grid, read_grid
+from benchmarks.kinds.arc.grids import read_grid
 from benchmarks.kinds.arc.prompts import ArcPosing
 from benchmarks.kinds.kind import Kind
 from benchmarks.questions.grading.stated import to_this_question
@@ -43,10 +42,7 @@ class Arc(Kind):
         return Graded(grid, float(grid == item.solution["output"])) if grid else Graded(None, 0.0, Status.UNREADABLE)
 
     def check(self, item: ItemRow) -> None:
-        shown = [pair[side] for pair in item.content["train"] for side in ("input", "output")]
-        if any(not grid or as_grid(grid) != grid for grid in (*shown, item.content["input"], item.solution["output"])):
-            raise UserError("a grid is not a rectangle of digits")
-        self.name_columns(item.key)
+        readers.check_item(item)
 
     def answers_to(self, item: ItemRow) -> str:
         return "a grid of up to 30 by 30 digits"

@@ -94,7 +94,7 @@ class Claims(Kind):
         msgspec.convert(item.content, subjects.Content)
         if item.ask not in (WRITTEN if item.role == Role.SUBJECT else ASKS) or "text" not in item.content:
             raise UserError(f"{item.key} has no text, or an unknown ask")
-        if item.solution and item.solution["label"] not in self.labels(item):
+        if item.solution and str(item.solution.get("label")) not in self.labels(item):
             raise UserError(f"the label of {item.key} is not one of its ask's")
 
     def plan(self, dataset: Dataset, settings: Settings, briefing: Briefing) -> Plan:

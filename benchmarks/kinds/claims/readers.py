@@ -1,11 +1,16 @@
+"""Claims, extractions and their labels: as plain tables, and as Claimify and Factcheck-Bench publish them."""
+
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
+
+from msgspec import Struct
 
 from benchmarks.errors import UserError, quoted
 from benchmarks.files.documents import Table, reads_table
-from benchmarks.files.records import Record, numbered, parse_cell, slug
+from benchmarks.files.records import Record, numbered, slug
+from benchmarks.files.shapes import checked
 from benchmarks.importing.answer_table import source_of
 from benchmarks.importing.responses import read_responses
 from benchmarks.kinds.claims.asks import ELEMENTS, FULL_CLAIM
@@ -32,7 +37,8 @@ class Sentences:
         self.credited: set[tuple[str, str]] = set()
 
     def of(self, record: Record) -> tuple[ItemRow, list[Row]]:
-        question, text = record.text("question"), record.text("sentence")
+        question = record.text("question")
+        text = record.text("sentence")
         response = response_item(question, record.text("response") or text or record.text("claim"))
         sentence = sentence_item(response, text)
         new: list[Row] = [item for item in (response, sentence) if item.key not in self.seen]
@@ -41,7 +47,8 @@ class Sentences:
         if len(self.seen) > 200_000:  # an item that is yielded again is merely passed over
             self.seen.clear()
         self.seen |= {response.key, sentence.key}
-        if (model := record.text("model")) and "claim" in record and (model, response.key) not in self.credited:
+        model = record.text("model")
+        if model and "claim" in record and (model, response.key) not in self.credited:
             self.credited.add((model, response.key))
             prompt = prompt_item(question)
             new += [prompt, AnswerRow(prompt.key, response.content["text"], model)]
@@ -50,13 +57,15 @@ class Sentences:
     def named_by(self, record: Record) -> tuple[str, list[Row]]:
         if "item" in record:
             return record.name("item"), []
-        record.name("sentence")
+        record.name("sentence")  # refuses an empty one
         sentence, new = self.of(record)
         return sentence.key, new
 
 
 def _extraction(sentence_key: str, extractor: str, claims: list[str], status: str) -> AnswerRow:
-    outcome = OUTCOMES.get(slug(status)) if status else "claims" if claims else "nothing_verifiable"
+    if not status:
+        status = "claims" if claims else "nothing_verifiable"
+    outcome = OUTCOMES.get(slug(status))
     if not outcome:
         raise UserError(
             f"`status` is {quoted(status)}; use claims, nothing verifiable, cannot be disambiguated or failed"
@@ -73,7 +82,8 @@ def read_claims(table: Table) -> Iterator[Row]:
     sentences = Sentences()
     extracted: dict[tuple[str, str], list[str]] = defaultdict(list)
     for record in table:
-        sentence, extractor = None, record.optional("extractor")
+        sentence = None
+        extractor = record.optional("extractor")
         if extractor or record.text("sentence") or record.text("response") or record.text("question"):
             sentence, new = sentences.of(record)
             yield from new
@@ -85,7 +95,8 @@ def read_claims(table: Table) -> Iterator[Row]:
         tags = record.tags(CLAIM_COLUMNS if sentence else BARE_COLUMNS)
         yield claim_item(record.name("claim"), sentence, record.name("id"), record.texts("evidence"), tags)
     table.document.spot = ""
-    yield from (_extraction(key, extractor, claims, "") for (key, extractor), claims in extracted.items())
+    for (key, extractor), claims in extracted.items():
+        yield _extraction(key, extractor, claims, "")
 
 
 @reads_table("item|sentence", "claims")
@@ -101,14 +112,15 @@ def read_extractions(table: Table) -> Iterator[Row]:
 @reads_table("item|sentence", "element", "verifiable")
 def read_elements(table: Table) -> Iterator[Row]:
     sentences = Sentences()
-    found: dict[tuple[str, str, str], list[dict[str, Any]]] = defaultdict(list)
+    by_answer: dict[tuple[str, str, str], list[dict[str, Any]]] = defaultdict(list)
     for record in table:
         key, new = sentences.named_by(record)
         yield from new
-        record.name("verifiable")
-        found[key, *source_of(record)].append({"text": record.name("element"), "verifiable": record.flag("verifiable")})
+        record.name("verifiable")  # refuses an empty one
+        source, who = source_of(record)
+        by_answer[key, source, who].append({"text": record.name("element"), "verifiable": record.flag("verifiable")})
     table.document.spot = ""
-    for (key, source, who), elements in found.items():
+    for (key, source, who), elements in by_answer.items():
         yield AnswerRow(key, elements, source, who, ELEMENTS, likely_source="imported elements")
 
 
@@ -116,7 +128,16 @@ def read_elements(table: Table) -> Iterator[Row]:
 def read_full_claims(table: Table) -> Iterator[Row]:
     for record in table:
         full = {"text": record.name("full_claim"), "evidence": record.texts("evidence")}
-        yield AnswerRow(record.name("item"), full, *source_of(record), ask=FULL_CLAIM, likely_source="imported claims")
+        source, who = source_of(record)
+        yield AnswerRow(record.name("item"), full, source, who, ask=FULL_CLAIM, likely_source="imported claims")
+
+
+class ClaimifySentence(NamedTuple):
+    response: str
+    number: int
+    question: str
+    text: str
+    label: str
 
 
 @reads_table("answer_id", "question", "sentence_id", "sentence", "contains_factual_claim")
@@ -124,44 +145,67 @@ def read_claimify(table: Table) -> Iterator[Row]:
     """The dataset has no responses, only their sentences, so each response is rebuilt with a sentence a line."""
     yield Credit("The Claimify dataset, by Metropolitansky and Larson (2025).", "CDLA-Permissive-2.0")
     rows = sorted(
-        (
-            r.name("answer_id"),
-            r.integer("sentence_id", 0),
-            r.text("question"),
-            r.name("sentence"),
-            r.text("contains_factual_claim"),
+        ClaimifySentence(
+            response=record.name("answer_id"),
+            number=record.integer("sentence_id", 0),
+            question=record.text("question"),
+            text=record.name("sentence"),
+            label=record.text("contains_factual_claim"),
         )
-        for r in table
+        for record in table
     )
     table.document.spot = ""
-    for name, group in groupby(rows, lambda row: row[0]):
-        own = list(group)
-        yield (response := response_item(own[0][2], "\n\n".join(row[3] for row in own), name))
+    for name, group in groupby(rows, lambda row: row.response):
+        response_rows = list(group)
+        response = response_item(response_rows[0].question, "\n\n".join(row.text for row in response_rows), name)
+        yield response
         start = 0
-        for _, number, _, text, label in own:
-            yield (sentence := sentence_item(response, text, start, f"{name}-{number}"))
-            yield AnswerRow(sentence.key, label, "Claimify annotators", Who.PEOPLE, "verifiable")
-            start += len(text) + 2
+        for row in response_rows:
+            sentence = sentence_item(response, row.text, start, f"{name}-{row.number}")
+            yield sentence
+            yield AnswerRow(sentence.key, row.label, "Claimify annotators", Who.PEOPLE, "verifiable")
+            start += len(row.text) + len("\n\n")
+
+
+class FactcheckSentence(Struct):
+    """Each list has an entry for each claim."""
+
+    text: str
+    claims: list[str]
+    auto_evidence: list[list[object] | str]
+    claims_factuality_label: list[object]
 
 
 @reads_table("prompt", "response", "sentences")
 def read_factcheck_bench(table: Table) -> Iterator[Row]:
     yield Credit("Factcheck-Bench, by Wang et al. (2023).", "Apache-2.0")
     for record in table:
-        yield (response := response_item(record.text("prompt"), record.text("response")))
-        position, sentences = 0, record["sentences"]
-        sentences = parse_cell(sentences) if isinstance(sentences, str) else sentences
-        for number, entry in enumerate(numbered(sentences), 1):
-            text = entry["text"].strip()
+        response = response_item(record.text("prompt"), record.text("response"))
+        yield response
+        position = 0
+        sentences = {} if record.get("sentences") == [] else record.nested("sentences", dict[str, object])
+        for number, value in enumerate(numbered(sentences), 1):
+            entry = checked(value, FactcheckSentence, f"sentence {number}")
+            if not len(entry.claims) == len(entry.auto_evidence) == len(entry.claims_factuality_label):
+                raise UserError(
+                    f"sentence {number} needs one entry of `auto_evidence` and of `claims_factuality_label` "
+                    "for each of its `claims`"
+                )
+            text = entry.text.strip()
             start = response.content["text"].find(text, position)
             position = max(position, start + 1)
-            yield (sentence := sentence_item(response, text, start, f"{response.key}-{number}"))
-            labelled = zip(entry["claims"], entry["auto_evidence"], entry["claims_factuality_label"], strict=True)
-            for index, (claim, evidence, label) in enumerate(labelled, 1):
-                yield claim_item(
-                    claim.strip(), sentence, key := f"{sentence.key}-{index}", evidence=list(map(str, evidence))
-                )
-                yield AnswerRow(key, label, "Factcheck-Bench annotators", Who.PEOPLE, "supported")
+            sentence = sentence_item(response, text, start, f"{response.key}-{number}")
+            yield sentence
+            yield from _factcheck_claims(sentence, entry)
+
+
+def _factcheck_claims(sentence: ItemRow, entry: FactcheckSentence) -> Iterator[Row]:
+    labelled = zip(entry.claims, entry.auto_evidence, entry.claims_factuality_label, strict=True)
+    for number, (claim, evidence, label) in enumerate(labelled, 1):
+        key = f"{sentence.key}-{number}"
+        passages = [str(passage) for passage in evidence] if isinstance(evidence, list) else [evidence]
+        yield claim_item(claim.strip(), sentence, key, evidence=passages if evidence else ())
+        yield AnswerRow(key, label, "Factcheck-Bench annotators", Who.PEOPLE, "supported")
 
 
 READERS = (

@@ -90,7 +90,7 @@ class Preference(Kind):
         content = msgspec.convert(item.content, Content)
         if item.ask and not content.responses and len(pairs.parts(item.key)) != 3:
             raise UserError(f"{item.key} does not name a prompt and two models")
-        if item.solution and item.solution["label"] not in pairs.LABELS:
+        if item.solution and str(item.solution.get("label")) not in pairs.LABELS:
             raise UserError(f"the label of {item.key} is not one of {', '.join(pairs.LABELS)}")
 
     def tables(self, data: "ReportData") -> Iterable[Table]:

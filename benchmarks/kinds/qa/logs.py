@@ -17,14 +17,14 @@ LONGEST_KEY = 200
 SIGNS_OF_CODE = set("\\\n={[<")
 
 
-def written_question(text: str, targets: Sequence[str], scorer: str, **shown: Any) -> ItemRow:
+def written_question(text: str, targets: Sequence[str], scorer: str, context: str = "") -> ItemRow:
     keys = [as_key(target) for target in targets if target.strip()]
     rule = usual_rule(keys) if keys and scorer in REPRODUCED else "none"
     if rule == "text" and any(len(key) > LONGEST_KEY or set(key) & SIGNS_OF_CODE for key in keys):
         rule = "none"
     if rule == "text" and scorer == "includes":
         rule = "contains"
-    return question(text, rule, keys, **shown)
+    return question(text, rule, keys, context=context)
 
 
 def logged_answer(item: ItemRow, reply: Any, scorer: str, verdict: float | None, model: str) -> AnswerRow:
@@ -32,9 +32,11 @@ def logged_answer(item: ItemRow, reply: Any, scorer: str, verdict: float | None,
     row = AnswerRow(item.key, reply, ask=item.ask, verdict=verdict, likely_source=model)
     if isinstance(reply, str) and "choices" in item.content:
         row.reply = picked_among(without_reasoning(reply), item.content["choices"])
-        row.raw, row.detail = reply, {"options": item.content["choices"]}
+        row.raw = reply
+        row.detail = {"options": item.content["choices"]}
     if verdict is not None and (scorer not in REPRODUCED or item.solution["rule"] == "none"):
-        row.reply, row.raw = None, as_text(reply)
+        row.reply = None
+        row.raw = as_text(reply)
     return row
 
 

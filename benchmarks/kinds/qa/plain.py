@@ -6,7 +6,7 @@ from typing import get_args
 
 from benchmarks.errors import UserError, quoted
 from benchmarks.files.documents import Document, Table
-from benchmarks.files.records import Record, as_text, looks_like_list, parse_cell, whole
+from benchmarks.files.records import Record, as_index, as_text, looks_like_list, parse_cell, whole
 from benchmarks.kinds.qa.graders import OPTION_RULES, as_key, is_number, usual_rule
 from benchmarks.kinds.qa.published import GSM8K
 from benchmarks.kinds.qa.schema import Names, Rule, question
@@ -25,11 +25,13 @@ def read_questions(document: Document) -> Iterator[Row] | None:
 def _rows(table: Table) -> Iterator[Row]:
     lettered = list(takewhile(table.columns.__contains__, map(str.lower, LETTERS)))
     first_number = _counts_from(table, lettered) if lettered or "choices" in table.columns else None
-    names, used = Names(), {*COLUMNS, *lettered}
+    names = Names()
+    used = COLUMNS.union(lettered)
     for number, record in enumerate(table):
         if number == 0 and "id" not in record and "####" in record.text("answer"):
             yield GSM8K
-        if choices := _choices(record, lettered):
+        choices = _choices(record, lettered)
+        if choices:
             rule = "several" if record.text("grader").casefold() == "several" else "choice"
             answers = [_option(answer, choices, first_number) for answer in _answers(record)]
         else:
@@ -49,7 +51,8 @@ def _answers(record: Record) -> list[str]:
 
 def _choices(record: Record, lettered: list[str]) -> list[str]:
     listed = record.get("choices")
-    if not isinstance(listed, list) and (text := record.optional("choices")):
+    text = "" if isinstance(listed, list) else record.optional("choices")
+    if text:
         if not looks_like_list(text):
             raise UserError(f"`choices` is {quoted(text)}; write it as a JSON list, or use columns A, B, C")
         listed = parse_cell(text)
@@ -58,19 +61,27 @@ def _choices(record: Record, lettered: list[str]) -> list[str]:
     while choices and not choices[-1]:
         choices.pop()
     if "" in choices:
-        raise UserError(f"option {LETTERS[choices.index('')]} is empty, but a later one is not")
+        index = choices.index("")
+        option = LETTERS[index] if index < len(LETTERS) else index + 1
+        raise UserError(f"option {option} is empty, but a later one is not")
     return choices
 
 
 def _counts_from(table: Table, lettered: list[str]) -> int | None:
     """0 or 1 if the answers are the options' numbers. That is decided for the file as a whole."""
-    starts, is_numbered = {0, 1}, False
+    starts = {0, 1}
+    is_numbered = False
     for record in table:
-        for answer in map(whole, _answers(record)) if (choices := _choices(record, lettered)) else ():
-            if not answer.isdecimal():
+        choices = _choices(record, lettered)
+        if not choices:
+            continue
+        for answer in map(whole, _answers(record)):
+            number = as_index(answer)
+            if number is None:
                 return None
-            is_numbered |= answer not in map(whole, choices)
-            starts &= {start for start in (0, 1) if 0 <= int(answer) - start < len(choices)}
+            if answer not in map(whole, choices):
+                is_numbered = True
+            starts = {start for start in starts if 0 <= number - start < len(choices)}
     table.document.spot = ""
     if is_numbered and len(starts) != 1:
         raise UserError("`answer` holds numbers, and it is not clear whether they count from 0 or 1. Use letters")
@@ -80,12 +91,13 @@ def _counts_from(table: Table, lettered: list[str]) -> int | None:
 def _option(answer: str, choices: list[str], first_number: int | None) -> str:
     if first_number is not None:
         return choices[int(whole(answer)) - first_number]
-    if (index := INDEX.get(answer.strip("().").upper(), len(choices))) < len(choices) and (
-        answer in LETTERS or answer not in choices
-    ):
+    index = INDEX.get(answer.strip("().").upper(), len(choices))
+    if index < len(choices) and (answer in LETTERS or answer not in choices):
         return choices[index]
-    for choice in (answer, *choices):
-        if choice in choices and whole(choice).casefold() == whole(answer).casefold():
+    if answer in choices:
+        return answer
+    for choice in choices:
+        if whole(choice).casefold() == whole(answer).casefold():
             return choice
     raise UserError(f"`answer` is {quoted(answer)}, which is neither the letter nor the text of an option")
 

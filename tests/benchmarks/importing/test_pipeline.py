@@ -99,7 +99,7 @@ def test_an_empty_answer_is_wrong_and_a_failed_call_is_missing(puzzles, tmp_path
             "demonstration 0",
         ),
         (json.dumps({"train": [{"input": [[1]], "output": [[1]]}], "test": [{"input": [[1]]}]}), "lacks the output"),
-        ('{"train": 3, "test": 4}', r"t\.json: a value does not have the form"),
+        ('{"train": 3, "test": 4}', r"t\.json: `train` is a whole number, but must be a list"),
         ("[" * 100_000, "nested too deeply"),
     ],
     ids=range(5),
