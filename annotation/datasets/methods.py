@@ -38,7 +38,7 @@ def paragraph(study: Study) -> str:
         "and comprehension questions."
         if protocol.practice
         else "Participants got written instructions, and no practice.",
-        f"Each also got {counted(protocol.checks, 'unmarked check item')} and "
+        f"Each also got {counted(protocol.checks or 0, 'unmarked check item')} and "
         f"{counted(protocol.attention_checks, 'attention check')}, which are not scored.",
         (n := protocol.exclude_after_failed_checks) and f"Anyone who failed {counted(n, 'check')} was excluded.",
         f"We excluded {counted(excluded, 'participant')} from the analysis [FILL IN: reasons], which did not affect "

@@ -1,14 +1,17 @@
 from collections.abc import Sequence
+from itertools import chain
 from typing import Annotated, Any
 
 import msgspec
 from django.http import Http404, QueryDict
 
-from annotation.studies.page import Incomplete, Page, Question, Showing, text_field
+from annotation.studies.page import Incomplete, Page, Showing, text_field
 from annotation.studies.protocol import Count, Line, Positive, Protocol
 from benchmarks.errors import counted
 from benchmarks.kinds.arc.grids import Grid, read_grid
 from benchmarks.kinds.arc.kind import KIND
+from benchmarks.kinds.arc.puzzles import puzzle_of, solution_of
+from benchmarks.questions.types import Choice
 from benchmarks.store.db import to_json
 from benchmarks.store.items import InContext
 from benchmarks.store.models import Answer
@@ -42,7 +45,17 @@ def packed(grid: Grid) -> str:
     return b"|".join(map(bytes, grid)).translate(DIGITS).decode()
 
 
-class ArcPage(Page):
+def _fault(grid: Grid, solution: Grid) -> str:
+    """Empty if the grid is right."""
+    size = f"{len(grid)}×{len(grid[0])}"
+    right_size = f"{len(solution)}×{len(solution[0])}"
+    if size != right_size:
+        return f"Wrong size: {size}, not {right_size}"
+    wrong = sum(cell != right for cell, right in zip(chain(*grid), chain(*solution), strict=True))
+    return f"{counted(wrong, 'cell')} wrong" if wrong else ""
+
+
+class ArcPage(Page[ArcProtocol]):
     kind = KIND
     protocol = ArcProtocol
     noun = "Puzzle"
@@ -61,26 +74,29 @@ class ArcPage(Page):
             "it, you may give up on that puzzle and go on."
         )
 
-    def questions(self, protocol: ArcProtocol) -> Sequence[Question]:
+    def questions(self, protocol: ArcProtocol) -> Sequence[Choice]:
         budgets = sorted({1, 2, 3, protocol.attempts})
         return (
-            Question("What do you draw?", ("A copy of an example", "The output for the test input", "Any pattern"), 1),
-            Question(
+            Choice.among(
+                "What do you draw?", ("A copy of an example", "The output for the test input", "Any pattern"), right=1
+            ),
+            Choice.among(
                 "When is an answer right?",
                 ("If most cells match", "If the size matches", "If the size and every cell match"),
-                2,
+                right=2,
             ),
-            Question(
+            Choice.among(
                 "How many attempts do you have at each puzzle?",
                 list(map(str, budgets)),
-                budgets.index(protocol.attempts),
+                right=budgets.index(protocol.attempts),
             ),
         )
 
     def show(self, item: InContext, showing: Showing, protocol: ArcProtocol) -> dict[str, Any]:
-        test = item.content["input"]
+        puzzle = puzzle_of(item)
+        test = puzzle.input
         return {
-            "examples": [(packed(pair["input"]), packed(pair["output"])) for pair in item.content["train"]],
+            "examples": [(packed(example.input), packed(example.output)) for example in puzzle.train],
             "test": packed(test),
             "grid": packed(showing.last or [[0] * len(test[0])] * len(test)),
             "needs_rule": self._needs_rule(showing),
@@ -102,28 +118,24 @@ class ArcPage(Page):
             return {"actions_refused": True}
 
     def describe(self, item: InContext, answers: Sequence[Answer]) -> dict[str, Any]:
-        solution = item.solution["output"]
+        solution = solution_of(item).output
         alike: dict[str, list[Answer]] = {}
         for answer in answers:
             if answer.value:
                 alike.setdefault(to_json(answer.value), []).append(answer)
         grids = []
         for same in sorted(alike.values(), key=len, reverse=True):
-            grid = same[0].value or []
-            size, wanted = f"{len(grid)}×{len(grid[0])}", f"{len(solution)}×{len(solution[0])}"
-            wrong = sum(a != b for rows in zip(grid, solution, strict=False) for a, b in zip(*rows, strict=False))
-            fault = (
-                f"Wrong size: {size}, not {wanted}" if size != wanted else wrong and f"{counted(wrong, 'cell')} wrong"
-            )
+            fault = _fault(same[0].value or [], solution)
             grids.append({"picture": f"answer-{same[0].id}", "fault": fault, "answers": same})
         return {"grids": grids}
 
     def picture(self, item: InContext, name: str) -> bytes:
         from benchmarks.kinds.arc import pictures
 
-        solution, number = item.solution["output"], name.removeprefix("answer-")
+        solution = solution_of(item).output
         if name == "task":
-            return pictures.task_png(item.content, solution)
+            return pictures.task_png(puzzle_of(item), solution)
+        number = name.removeprefix("answer-")
         answer = Answer.objects.filter(item_id=item.id, id=number).first() if number.isdecimal() else None
         if not answer or not answer.value:
             raise Http404

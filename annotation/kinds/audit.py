@@ -4,18 +4,20 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from annotation.studies.page import Page, Question, Showing, label_buttons
+from annotation.studies.page import Page, Showing, label_buttons
 from annotation.studies.protocol import Protocol
 from annotation.studies.serving_order import Wanted
 from benchmarks.kinds.qa import audits
 from benchmarks.kinds.qa.kind import KIND
+from benchmarks.questions.types import Choice
 from benchmarks.store.items import InContext
 from benchmarks.store.models import Answer, Dataset
 from benchmarks.store.rows import Status
 
 
-class AuditPage(Page):
+class AuditPage(Page[Protocol]):
     kind = KIND
+    protocol = Protocol
     noun = "Reply"
     styles = ("text.css",)
     scripts = ("keys.js",)
@@ -28,8 +30,10 @@ class AuditPage(Page):
     def instructions(self, protocol: Protocol) -> str:
         return audits.INSTRUCTIONS
 
-    def questions(self, protocol: Protocol) -> Sequence[Question]:
-        return (Question("The key is “USA”, and the reply “the United States”. It is:", ("Right", "Wrong"), 0),)
+    def questions(self, protocol: Protocol) -> Sequence[Choice]:
+        return (
+            Choice.among("The key is “USA”, and the reply “the United States”. It is:", ("Right", "Wrong"), right=0),
+        )
 
     def wanted(self, dataset: Dataset, protocol: Protocol, already: Counter[int]) -> Iterator[list[Wanted]]:
         """A new study leaves out what has been marked."""
@@ -38,7 +42,7 @@ class AuditPage(Page):
             yield [wanted for wanted in bundle if wanted.item_id not in marked]
 
     def show(self, item: InContext, showing: Showing, protocol: Protocol) -> dict[str, Any]:
-        return self.describe(item, ()) | {"buttons": label_buttons(audits.LABELS, showing.last)}
+        return self.describe(item, ()) | {"buttons": label_buttons(audits.QUESTION.labels, showing.last)}
 
     def describe(self, item: InContext, answers: Sequence[Answer]) -> dict[str, Any]:
         return {"case": audits.case(item.dataset_id, item.key)}

@@ -1,22 +1,19 @@
-import re
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any, Literal
 
 from django.http import QueryDict
-from django.utils.html import escape
-from django.utils.safestring import SafeString
 from msgspec.structs import replace
 
-from annotation.kinds.highlight import highlighted
+from annotation.kinds.highlight import highlighted, with_brackets
+from annotation.kinds.side_by_side import side_by_side
 from annotation.site.markdown import stimulus
-from annotation.studies.page import Incomplete, Page, Question, Showing, label_buttons, number_field
+from annotation.studies.page import Incomplete, Page, Showing, label_buttons, number_field
 from annotation.studies.protocol import Line, Positive, Protocol
 from benchmarks.kinds.claims import judgments
 from benchmarks.kinds.claims.asks import ASKS, DECONTEXTUALIZATION
 from benchmarks.kinds.claims.kind import KIND
-from benchmarks.kinds.claims.subjects import claim_identity
-from benchmarks.store import items
+from benchmarks.kinds.claims.subjects import content_of, response_of
+from benchmarks.questions.types import Choice
 from benchmarks.store.items import InContext
 from benchmarks.store.models import Answer, Dataset, Item
 from benchmarks.store.rows import Status
@@ -36,15 +33,13 @@ class ClaimsProtocol(Protocol, frozen=True, kw_only=True):
 
     @property
     def asks(self) -> list[str]:
-        named = (part for ask in self.ask for part in (DECONTEXTUALIZATION if ask == "decontextualized" else [ask]))
-        return list(dict.fromkeys(named))
+        asks: list[str] = []
+        for ask in self.ask:
+            asks += DECONTEXTUALIZATION if ask == "decontextualized" else [ask]
+        return list(dict.fromkeys(asks))
 
 
-def with_brackets(claim: str) -> SafeString:
-    return SafeString(re.sub(r"\[[^\[\]]*\]", r'<span class="inferred">\g<0></span>', escape(claim)))
-
-
-class ClaimsPage(Page):
+class ClaimsPage(Page[ClaimsProtocol]):
     kind = KIND
     protocol = ClaimsProtocol
     styles = ("text.css",)
@@ -57,25 +52,30 @@ class ClaimsPage(Page):
             "You can go back to change your previous answer, and flag an item that is broken.\n\n"
         ) + super().instructions(protocol)
 
-    def questions(self, protocol: ClaimsProtocol) -> Sequence[Question]:
-        return (Question("An item is garbled or cut off. What do you do?", ("Guess", "Flag it", "Leave the study"), 1),)
+    def questions(self, protocol: ClaimsProtocol) -> Sequence[Choice]:
+        return (
+            Choice.among(
+                "An item is garbled or cut off. What do you do?", ("Guess", "Flag it", "Leave the study"), right=1
+            ),
+        )
 
-    def prepare(self, dataset: Dataset, protocol: ClaimsProtocol) -> ClaimsProtocol:
-        asks: Any = judgments.prepare(dataset, protocol.asks)
-        return replace(protocol, ask=protocol.ask or asks)
+    def complete(self, dataset: Dataset, protocol: ClaimsProtocol) -> ClaimsProtocol:
+        asks = judgments.possible_asks(dataset, protocol.asks)
+        return protocol if protocol.ask else replace(protocol, ask=asks)
 
     def show(self, item: InContext, showing: Showing, protocol: ClaimsProtocol) -> dict[str, Any]:
-        content, context, ask = item.content, item.context, ASKS[item.ask]
+        content = content_of(item)
+        response = response_of(item)
+        ask = ASKS[item.ask]
         return {
-            "question": context.get("question"),
-            "response": context
-            and highlighted(context["text"], content.get("sentence", ""), content.get("occurrence", 0)),
-            "sentence": content["type"] != "sentence" and content.get("sentence"),
-            "subject": content["type"],
-            "text": with_brackets(content["text"]),
-            "claims": [with_brackets(claim) for claim in content.get("claims", ())],
-            "evidence": content.get("evidence"),
-            "ask": ask.question,
+            "question": response.question,
+            "response": highlighted(response.text, content.sentence, content.occurrence) if item.context else "",
+            "sentence": "" if content.type == "sentence" else content.sentence,
+            "subject": content.type,
+            "text": with_brackets(content.text),
+            "claims": [with_brackets(claim) for claim in content.claims],
+            "evidence": content.evidence,
+            "ask": ask.text,
             "guidelines": stimulus(ask.guidelines),
             "buttons": label_buttons(ask.labels, showing.last),
             "confidence": showing.confidence,
@@ -87,47 +87,8 @@ class ClaimsPage(Page):
         return super().read(item, form, showing, protocol)
 
     def describe(self, item: InContext, answers: Sequence[Answer]) -> dict[str, Any]:
-        if item.content.get("type") == "response":
-            return {"response": stimulus(item.content["text"]), **side_by_side(item)}
+        content = content_of(item)
+        if content.type == "response":
+            return {"response": stimulus(content.text), **side_by_side(item)}
         parent = Item.objects.filter(dataset_id=item.dataset_id, key=item.parent, ask="").only("id").first()
-        return {"parent": parent, "ask": item.ask in ASKS and ASKS[item.ask].question}
-
-
-def side_by_side(response: InContext) -> dict[str, Any]:
-    """Each sentence of a response, with every extractor's claims and their labels."""
-    parts = list(items.every(response.dataset_id, "parent = %s AND parent > ''", [response.key]))
-    keys = {part.id: (part.key, part.ask) for part in parts}
-    votes: dict[str, dict[tuple[str, str], Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
-    outputs: dict[str, dict[str, Answer]] = defaultdict(dict)
-    stored = Answer.objects.filter(item_id__in=keys, superseded=False).exclude(respondent__included=False)
-    for answer in stored.select_related("source").order_by("source"):
-        key, ask = keys[answer.item_id]
-        if ask in ASKS and answer.value:
-            votes[key][ask, answer.source.name][answer.value] += 1
-        elif not ask:
-            outputs[answer.source.name][key] = answer
-    claims = {part.identity: part for part in parts if part.identity}
-
-    def judged(part: Any) -> dict[str, Any]:
-        verdicts = [
-            (
-                ask.replace("_", " "),
-                source,
-                ", ".join(f"{label} ×{n}" if n > 1 else label for label, n in count.most_common()),
-            )
-            for (ask, source), count in votes[part.key].items()
-        ]
-        return {"id": part.id, "text": with_brackets(part.content["text"]), "verdicts": verdicts}
-
-    def cell(sentence_key: str, answer: Answer | None) -> dict[str, Any]:
-        texts = answer.value["claims"] if answer and answer.value else ()
-        outcome = answer and (answer.value["outcome"] if answer.value else answer.status).replace("_", " ")
-        found = [judged(claims[claim_identity(sentence_key, text)]) for text in texts]
-        return {"claims": found, "outcome": outcome, "stages": answer and (answer.detail or {}).get("stages")}
-
-    rows = []
-    for sentence in (part for part in parts if not part.ask and part.content["type"] == "sentence"):
-        cells = [cell(sentence.key, by_sentence.get(sentence.key)) for by_sentence in outputs.values()]
-        imported = [judged(claim) for claim in claims.values() if claim.content["sentence_key"] == sentence.key]
-        rows.append((judged(sentence), cells or [{"claims": imported}]))
-    return {"extractors": list(outputs) or ["Claims"], "sentences": rows}
+        return {"parent": parent, "ask": ASKS[item.ask].text if item.ask in ASKS else ""}

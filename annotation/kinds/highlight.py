@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from django.utils.html import escape
 from django.utils.safestring import SafeString
 
 from annotation.site.markdown import stimulus
@@ -20,7 +21,8 @@ TOKEN = re.compile(r"<[^>]*>|&\w+;|([^\W_]+|[^\w\s!-~]+)")  # words, and symbols
 ENTITY = re.compile(r"&#?\w{1,32};")
 LIST_NUMBER = re.compile(r"^[\s>*+-]{0,20}\d{1,9}[.)]\s", re.MULTILINE)
 PUNCTUATION = r"(?:&\w+;|[!-%'-/:;=?@\[-`{-~]|</?(?:strong|em|code|s)>)"
-OPENING, CLOSING = re.compile(PUNCTUATION + r"{1,8}\Z"), re.compile(PUNCTUATION + "*")
+OPENING = re.compile(PUNCTUATION + r"{1,8}\Z")
+CLOSING = re.compile(PUNCTUATION + "*")
 LEAST_OVERLAP = 0.4
 
 
@@ -45,7 +47,8 @@ def _letters(markdown: str) -> str:
 def _source_span(response: str, sentence: str, occurrence: int) -> tuple[int, int] | None:
     start = -len(sentence)
     for _ in range(occurrence + 1):
-        if (start := response.find(sentence, start + len(sentence))) < 0:
+        start = response.find(sentence, start + len(sentence))
+        if start < 0:
             break
     else:
         return start, start + len(sentence)
@@ -62,20 +65,30 @@ def _source_span(response: str, sentence: str, occurrence: int) -> tuple[int, in
 
 def highlighted(response: str, sentence: str, occurrence: int = 0) -> SafeString:
     text, letters, offsets = _rendered(response)
-    wanted, span = _letters(sentence), _source_span(response, sentence, occurrence) if sentence else None
+    wanted = _letters(sentence)
+    span = _source_span(response, sentence, occurrence) if sentence else None
     if span and wanted not in letters:
         wanted = _letters(response[slice(*span)])
-    if not wanted or (found := letters.find(wanted)) < 0:
+    first_letter = letters.find(wanted)
+    if not wanted or first_letter < 0:
         return SafeString(text)
-    if span and letters.find(wanted, found + 1) > 0:
+    if span and letters.find(wanted, first_letter + 1) > 0:
         expected = len(_letters(response[: span[0]]))
         nearby = letters.rfind(wanted, 0, expected + len(wanted)), letters.find(wanted, expected)
-        found = min((at for at in nearby if at >= 0), key=lambda at: abs(at - expected))
-    start, end = offsets[found], offsets[found + len(wanted) - 1] + 1
-    if opening := OPENING.search(text, max(start - 30, 0), start):
+        first_letter = min((at for at in nearby if at >= 0), key=lambda at: abs(at - expected))
+    start = offsets[first_letter]
+    end = offsets[first_letter + len(wanted) - 1] + 1
+    opening = OPENING.search(text, max(start - 30, 0), start)
+    if opening:
         start = opening.start()
-    if closing := CLOSING.match(text, end):
+    closing = CLOSING.match(text, end)
+    if closing:
         end = closing.end()
     pieces = TAG.split(text[start:end])
     marked = "".join(f"<mark>{piece}</mark>" if piece.strip() and piece[0] != "<" else piece for piece in pieces)
     return SafeString(text[:start] + marked + text[end:])
+
+
+def with_brackets(claim: str) -> SafeString:
+    """Marks the words that an extractor brought in from the context."""
+    return SafeString(re.sub(r"\[[^\[\]]*\]", r'<span class="inferred">\g<0></span>', escape(claim)))

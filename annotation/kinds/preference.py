@@ -1,7 +1,6 @@
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
 from typing import Annotated, Any, Literal
 
 from django.http import QueryDict
@@ -9,22 +8,23 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from annotation.site.markdown import stimulus
-from annotation.studies.page import Incomplete, Page, Question, Showing, label_buttons
+from annotation.studies.page import Incomplete, Page, Showing, label_buttons
 from annotation.studies.protocol import Count, Line, Positive, Protocol
-from annotation.studies.serving_order import Wanted, has_tags
+from annotation.studies.serving_order import Wanted
 from benchmarks.errors import UserError
 from benchmarks.kinds.preference import pairs
-from benchmarks.kinds.preference.criteria import CRITERIA
-from benchmarks.kinds.preference.drawing import VOTES_A_MODEL, Pair, draw
+from benchmarks.kinds.preference.criteria import CRITERIA, VOTES
+from benchmarks.kinds.preference.drawing import VOTES_A_MODEL, drawn_pairs, usual_votes
 from benchmarks.kinds.preference.kind import KIND
-from benchmarks.kinds.preference.pairs import blinded
+from benchmarks.kinds.preference.rivals import add_fixed_reference, rivals
 from benchmarks.llm.posing import Briefing
-from benchmarks.store import items
+from benchmarks.questions.stored import store_question
+from benchmarks.questions.types import Choice
 from benchmarks.store.db import chunked
 from benchmarks.store.items import InContext
+from benchmarks.store.kind_rules import Draw, ItemRequest
 from benchmarks.store.models import Answer, Dataset, Item
-from benchmarks.store.rows import AnswerRow, Status
-from benchmarks.store.writing.batch import add_rows
+from benchmarks.store.rows import Status
 
 SIDES = {"left": "A", "right": "B"}
 TIES = {"tie": "Tie", "both_bad": "Both bad"}
@@ -59,8 +59,16 @@ class PreferenceProtocol(Protocol, frozen=True, kw_only=True):
     def asks(self) -> list[str]:
         return [self.criterion]
 
+    @property
+    def asks_for_worse(self) -> bool:
+        return self.chosen_is == "worse"
 
-class PreferencePage(Page):
+    @property
+    def draw(self) -> Draw:
+        return Draw(self.seed, self.votes, self.raters_per_item, self.sample, self.only, self.reference)
+
+
+class PreferencePage(Page[PreferenceProtocol]):
     kind = KIND
     protocol = PreferenceProtocol
     noun = "Pair"
@@ -69,83 +77,68 @@ class PreferencePage(Page):
     ways_out = (Status.FLAGGED,)
 
     def instructions(self, protocol: PreferenceProtocol) -> str:
-        ties = (
-            "If neither is ahead, choose *Tie*, or *Both bad* if neither will do."
-            if protocol.ties
-            else "Choose one even if it is close."
-        )
+        if protocol.ties:
+            ties = "If neither is ahead, choose *Tie*, or *Both bad* if neither will do."
+        else:
+            ties = "Choose one even if it is close."
         return (
             "You will see a prompt and two responses to it, A and B. Which one is A is decided by chance. "
-            f"Read both before you vote.\n\n{self._task(protocol)}\n\n{ties} The number keys vote."
+            f"Read both before you vote.\n\n{self._criterion(protocol).instructions}\n\n{ties} The number keys vote."
         )
 
     def brief(self, protocol: PreferenceProtocol) -> Briefing:
-        instructions = f"{protocol.instructions}\n\n{self._task(protocol)}".strip()
-        return super().brief(protocol)._replace(instructions=instructions, asks_for_worse=protocol.chosen_is == "worse")
+        instructions = f"{protocol.instructions}\n\n{self._criterion(protocol).instructions}".strip()
+        return super().brief(protocol)._replace(instructions=instructions, asks_for_worse=protocol.asks_for_worse)
 
-    def _task(self, protocol: PreferenceProtocol) -> str:
-        own_question = protocol.criterion not in CRITERIA or protocol.question != CRITERIA[protocol.criterion].question
-        return f"**{protocol.question}**" if own_question else KIND.instructions(protocol.asks)
+    def _criterion(self, protocol: PreferenceProtocol) -> Choice:
+        """A ready one's guidelines go only with its own wording."""
+        ready = CRITERIA.get(protocol.criterion)
+        if ready and ready.text == protocol.question:
+            return ready
+        return Choice(text=protocol.question, options=VOTES, asks_for_worse=protocol.asks_for_worse)
 
-    def questions(self, protocol: PreferenceProtocol) -> Sequence[Question]:
-        return (Question("What decides which response is A?", ("Its length", "Chance", "Its quality"), 1),)
+    def questions(self, protocol: PreferenceProtocol) -> Sequence[Choice]:
+        return (Choice.among("What decides which response is A?", ("Its length", "Chance", "Its quality"), right=1),)
 
     def suits(self, dataset: Dataset) -> bool:
         return dataset.source_set.count() > 1
 
     def prepare(self, dataset: Dataset, protocol: PreferenceProtocol) -> PreferenceProtocol:
+        protocol = super().prepare(dataset, protocol)
+        if protocol.criterion not in CRITERIA:  # so that a judge can be asked it without the study
+            store_question(dataset, protocol.criterion, self._criterion(protocol))
+        return protocol
+
+    def complete(self, dataset: Dataset, protocol: PreferenceProtocol) -> PreferenceProtocol:
         ready = CRITERIA.get(protocol.criterion)
-        if not protocol.question and (not ready or protocol.chosen_is == "worse"):
+        if not protocol.question and (not ready or protocol.asks_for_worse):
             raise UserError(f"This criterion needs a `question` of its own. The ready ones are: {', '.join(CRITERIA)}.")
         if ready:
             protocol = replace(
-                protocol, question=protocol.question or ready.question, warning=protocol.warning or ready.warning
+                protocol, question=protocol.question or ready.text, warning=protocol.warning or ready.warning
             )
-        if protocol.reference_text:
+        if protocol.reference_text:  # stored now, as it counts among the models that decide the budget
             protocol = replace(protocol, reference=protocol.reference or "Fixed response")
-            taken = Answer.objects.filter(source__dataset=dataset, source__name=protocol.reference).first()
-            if taken and taken.value != protocol.reference_text.strip():
-                raise UserError(
-                    f"{protocol.reference!r} already has other responses. Give this text another name in `reference`."
-                )
-            prompts = {prompt for prompt, _, _ in pairs.every_response(dataset.id)}
-            add_rows(
-                dataset.name, KIND, [AnswerRow(key, protocol.reference_text, protocol.reference) for key in prompts]
-            )
-            dataset.source_set.filter(name=protocol.reference).update(settings={"fixed": True})
-        responses = self._responses(dataset, protocol)
-        protocol = replace(
-            protocol, votes=protocol.votes or VOTES_A_MODEL // 2 * len({model for _, model in responses})
-        )
-        drawn = dict.fromkeys(self._drawn(responses, protocol))
-        add_rows(dataset.name, KIND, (pairs.pair_item(*pair, protocol.criterion) for pair in drawn))
-        return protocol
+            add_fixed_reference(dataset, protocol.reference, protocol.reference_text)
+        return replace(protocol, votes=protocol.votes or usual_votes(rivals(dataset.id, protocol.draw)))
+
+    def request(self, protocol: PreferenceProtocol) -> ItemRequest:
+        return ItemRequest(protocol.asks, draw=protocol.draw)
 
     def reference(self, protocol: PreferenceProtocol) -> str:
         return protocol.reference
 
-    def _responses(self, dataset: Dataset, protocol: PreferenceProtocol) -> list[tuple[str, str]]:
-        prompts = [
-            prompt.key
-            for prompt in items.every(dataset.id, "ask = '' AND parent = ''")
-            if has_tags(prompt.tags, protocol)
-        ]
-        chosen = set(random.Random(protocol.seed).sample(prompts, min(protocol.sample or len(prompts), len(prompts))))
-        return [(prompt, model) for prompt, model in pairs.rivals(dataset.id, protocol.reference) if prompt in chosen]
-
-    def _drawn(self, responses: list[tuple[str, str]], protocol: PreferenceProtocol) -> Iterator[Pair]:
-        rounds = (ring * protocol.raters_per_item for ring in draw(responses, protocol.seed, protocol.reference))
-        return islice(chain.from_iterable(rounds), protocol.votes or 1)
-
     def wanted(self, dataset: Dataset, protocol: PreferenceProtocol, already: Counter[int]) -> Iterator[list[Wanted]]:
         left = protocol.votes - already.total()
-        for chunk in chunked(self._drawn(self._responses(dataset, protocol), protocol)):
+        stored = Item.objects.filter(dataset=dataset, ask=protocol.criterion).scored()
+        for chunk in chunked(drawn_pairs(dataset.id, protocol.draw)):
             keys = [pairs.pair_item(*pair, "").key for pair in chunk]
-            stored = Item.objects.filter(dataset=dataset, ask=protocol.criterion, key__in=keys, role="scored")
-            for item_id in filter(None, map(dict(stored.values_list("key", "id")).get, keys)):
+            ids = dict(stored.filter(key__in=keys).values_list("key", "id"))
+            for item_id in (ids[key] for key in keys if key in ids):
                 if already[item_id]:
                     already[item_id] -= 1
-                elif (left := left - 1) >= 0:
+                elif left > 0:
+                    left -= 1
                     yield [Wanted(item_id, item_id)]
 
     def arrange(self, item: InContext, protocol: PreferenceProtocol) -> list[int]:
@@ -153,38 +146,42 @@ class PreferencePage(Page):
 
     def _labels(self, showing: Showing, protocol: PreferenceProtocol) -> dict[str, str]:
         """The stored label for each button."""
-        is_reversed = bool(showing.order[0]) != (protocol.chosen_is == "worse")
-        sides = dict(zip(SIDES, ("model_b", "model_a") if is_reversed else ("model_a", "model_b"), strict=True))
-        return sides | {label: label for label in TIES if protocol.ties}
+        if bool(showing.order[0]) == protocol.asks_for_worse:
+            labels = {"left": "model_a", "right": "model_b"}
+        else:
+            labels = {"left": "model_b", "right": "model_a"}
+        if protocol.ties:
+            labels |= {label: label for label in TIES}
+        return labels
 
     def show(self, item: InContext, showing: Showing, protocol: PreferenceProtocol) -> dict[str, Any]:
-        responses = blinded(item)
-        chosen = next(
-            (button for button, label in self._labels(showing, protocol).items() if label == showing.last), None
-        )
+        blinded = pairs.blinded(item)
+        responses = []
+        for letter, index in zip("AB", showing.order, strict=True):
+            responses.append((letter, [(by_user, stimulus(text)) for by_user, text in blinded[index]]))
+        button_of = {label: button for button, label in self._labels(showing, protocol).items()}
         return {
-            "prompt": item.content.get("text") or item.context["text"],
-            "responses": [
-                (letter, [(by_user, stimulus(text)) for by_user, text in responses[index]])
-                for letter, index in zip("AB", showing.order, strict=True)
-            ],
+            "prompt": pairs.prompt_of(item),
+            "responses": responses,
             "question": protocol.question,
-            "buttons": label_buttons(SIDES | (TIES if protocol.ties else {}), chosen),
+            "buttons": label_buttons(SIDES | TIES if protocol.ties else SIDES, button_of.get(showing.last)),
         }
 
     def read(self, item: InContext, form: QueryDict, showing: Showing, protocol: PreferenceProtocol) -> Any:
-        if not (label := self._labels(showing, protocol).get(str(form.get("answer")))):
+        label = self._labels(showing, protocol).get(str(form.get("answer")))
+        if not label:
             raise Incomplete("Please choose a response.")
         return label
 
     def detail(self, form: QueryDict, showing: Showing, protocol: PreferenceProtocol) -> dict[str, Any]:
-        return pairs.vote_detail(bool(showing.order[0]), protocol.chosen_is == "worse")
+        return pairs.vote_detail(bool(showing.order[0]), protocol.asks_for_worse)
 
     def describe(self, item: InContext, answers: Sequence[Answer]) -> dict[str, Any]:
-        named = zip(pairs.parts(item.key)[1:] or ["", ""], pairs.responses_of(item), strict=True) if item.ask else ()
-        return {
-            "responses": [
-                (f"{label}: {model}", [(role == "user", stimulus(text)) for role, text in pairs.turns(response or "")])
-                for label, (model, response) in zip(pairs.LABELS, named, strict=False)
-            ]
-        }
+        responses = []
+        if item.ask:
+            for label, model, response in zip(
+                ("model_a", "model_b"), pairs.models_of(item), pairs.responses_of(item), strict=True
+            ):
+                turns = [(role == "user", stimulus(text)) for role, text in pairs.turns(response)]
+                responses.append((f"{label}: {model}", turns))
+        return {"responses": responses}

@@ -11,14 +11,16 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from annotation.kinds.audit import AuditPage
-from annotation.studies.page import Incomplete, Page, Question, Showing, number_field, text_field
+from annotation.studies.page import Incomplete, Page, Showing, number_field, text_field
 from annotation.studies.protocol import Code, Line, Protocol
 from benchmarks.errors import UserError, counted
 from benchmarks.kinds.qa import audits, graders
 from benchmarks.kinds.qa.kind import KIND
 from benchmarks.kinds.qa.options import shuffled
+from benchmarks.kinds.qa.schema import Content, content_of, solution_of
 from benchmarks.questions.grading import symbolic
 from benchmarks.questions.grading.choices import LETTERS
+from benchmarks.questions.types import Choice
 from benchmarks.store.items import InContext
 from benchmarks.store.models import Answer, Dataset, Item
 from benchmarks.store.rows import Status
@@ -29,6 +31,7 @@ OPTION = (
     '<label class="option"><input type="{}" name="answer" value="{}" data-key="{}"{}>'
     '<b>{}</b><span class="written" dir="auto">{}</span></label>'
 )
+_chance = random.SystemRandom()
 
 
 class QuestionsProtocol(Protocol, frozen=True, kw_only=True):
@@ -63,7 +66,7 @@ def scale(name: str, chosen: float | None) -> SafeString:
     return SafeString(render_to_string("kinds/questions/scale.html", {"name": name, "steps": steps}))
 
 
-class QuestionsPage(Page):
+class QuestionsPage(Page[QuestionsProtocol]):
     kind = KIND
     protocol = QuestionsProtocol
     noun = "Question"
@@ -71,24 +74,26 @@ class QuestionsPage(Page):
     scripts = ("keys.js",)
     ways_out = (Status.GAVE_UP, Status.FLAGGED)
 
-    def for_asks(self, asks: Sequence[str]) -> Page:
+    def for_asks(self, asks: Sequence[str]) -> Page[Any]:
         return AuditPage() if audits.ASK in asks else self
 
     def instructions(self, protocol: QuestionsProtocol) -> str:
-        more = (
-            protocol.confidence_before and "Before you answer, you say how likely you are to get the question right.",
-            protocol.confidence and "With each answer, you say how likely it is to be right.",
-            protocol.time_limit and f"You have **{counted(protocol.time_limit, 'second')}** for each question.",
-            "If you are not sure, give your best guess.",
-        )
-        return f"{super().instructions(protocol)}\n{' '.join(str(sentence) for sentence in more if sentence)}"
+        more = []
+        if protocol.confidence_before:
+            more.append("Before you answer, you say how likely you are to get the question right.")
+        if protocol.confidence:
+            more.append("With each answer, you say how likely it is to be right.")
+        if protocol.time_limit:
+            more.append(f"You have **{counted(protocol.time_limit, 'second')}** for each question.")
+        more.append("If you are not sure, give your best guess.")
+        return f"{super().instructions(protocol)}\n{' '.join(more)}"
 
-    def questions(self, protocol: QuestionsProtocol) -> Sequence[Question]:
+    def questions(self, protocol: QuestionsProtocol) -> Sequence[Choice]:
         options = ("Search the web", "Give my best guess", "Ask a chatbot")
-        return (Question("You are not sure of an answer. What do you do?", options, 1),)
+        return (Choice.among("You are not sure of an answer. What do you do?", options, right=1),)
 
-    def prepare(self, dataset: Dataset, protocol: QuestionsProtocol) -> QuestionsProtocol:
-        scored = Item.objects.filter(dataset=dataset, role="scored")
+    def complete(self, dataset: Dataset, protocol: QuestionsProtocol) -> QuestionsProtocol:
+        scored = Item.objects.filter(dataset=dataset).scored()
         if scored.filter(ask=protocol.ask).exists():
             return protocol
         if protocol.ask == audits.ASK:
@@ -99,29 +104,31 @@ class QuestionsPage(Page):
         return replace(protocol, ask=asks[0]) if asks else protocol
 
     def arrange(self, item: InContext, protocol: QuestionsProtocol) -> list[int]:
-        choices = item.content.get("choices", ())
+        choices = content_of(item).choices
         return shuffled(choices, _chance) if protocol.shuffle else list(range(len(choices)))
 
     def show(self, item: InContext, showing: Showing, protocol: QuestionsProtocol) -> dict[str, Any]:
-        shown = _shown(item)
+        content = content_of(item)
+        shown = _shown(content)
         if protocol.confidence_before and showing.confidence_before is None:
             return shown | {"before": scale("confidence_before", None)}
-        rule = item.solution["rule"]
+        rule = solution_of(item).rule
         if rule == "formula":
             symbolic.warm_up()
         return shown | {
-            "options": format_html_join("", OPTION, _options(item, showing)),
+            "options": format_html_join("", OPTION, _options(content.choices, rule == "several", showing)),
             "picks_several": rule == "several",
             "form_of_answer": FORMS_OF_ANSWER.get(rule, ""),
             "is_long": rule == "none",
             "written": showing.last or "",
-            "after": protocol.confidence and scale("confidence", showing.confidence),
+            "after": scale("confidence", showing.confidence) if protocol.confidence else "",
         }
 
     def prelude(self, form: QueryDict, showing: Showing, protocol: QuestionsProtocol) -> bool:
         if not protocol.confidence_before or showing.confidence_before is not None:
             return False
-        if (confidence := number_field(form, "confidence_before", 1)) is None:
+        confidence = number_field(form, "confidence_before", 1)
+        if confidence is None:
             raise Incomplete("Please say how likely you are to get it right.")
         showing.confidence_before = confidence
         return True
@@ -133,21 +140,23 @@ class QuestionsPage(Page):
             reply = ", ".join(LETTERS[index] for index in sorted(chosen))
         if not reply:
             raise Incomplete("Please give an answer.")
-        if item.solution["rule"] in graders.MATHS_RULES and (doubt := graders.why_unclear(item, reply)):
-            raise Incomplete(doubt)
+        if solution_of(item).rule in graders.MATHS_RULES:
+            doubt = graders.why_unclear(item, reply)
+            if doubt:
+                raise Incomplete(doubt)
         if protocol.confidence and number_field(form, "confidence", 1) is None:
             raise Incomplete("Please say how likely your answer is to be right.")
         return reply
 
     def describe(self, item: InContext, answers: Sequence[Answer]) -> dict[str, Any]:
-        right = item.solution.get("answers", ())
-        listed = zip(LETTERS, item.content.get("choices", ()), strict=False)
-        return _shown(item) | {"choices": [(letter, text, text in right) for letter, text in listed]}
+        content = content_of(item)
+        right = solution_of(item).answers
+        listed = zip(LETTERS, content.choices, strict=False)
+        return _shown(content) | {"choices": [(letter, text, text in right) for letter, text in listed]}
 
 
-def _options(item: InContext, showing: Showing) -> Iterator[tuple[Any, ...]]:
+def _options(choices: Sequence[str], picks_several: bool, showing: Showing) -> Iterator[tuple[Any, ...]]:
     """An option is sent by its place on the screen: in some benchmarks the first stored option is always right."""
-    picks_several = item.solution["rule"] == "several"
     chosen = str(showing.last).split(", ")
     for place, index in enumerate(showing.order):
         key = place + 1 if place < 9 else ""
@@ -155,19 +164,15 @@ def _options(item: InContext, showing: Showing) -> Iterator[tuple[Any, ...]]:
         if LETTERS[index] in chosen:
             flags += " checked"
         control = "checkbox" if picks_several else "radio"
-        yield control, place, key, flags, LETTERS[place], item.content["choices"][index]
+        yield control, place, key, flags, LETTERS[place], choices[index]
 
 
-def _shown(item: InContext) -> dict[str, Any]:
-    content = item.content
+def _shown(content: Content) -> dict[str, Any]:
     return {
-        "question": content["text"],
-        "proposed": content.get("proposed"),
-        "passage": content.get("context"),
-        "documents": format_html_join("", '<li dir="auto"><b>{}</b><br>{}</li>', content.get("documents", ())),
-        "pairs": "\n".join(map(": ".join, content.get("pairs", ()))),
-        "has_sources": "documents" in content or "pairs" in content or len(content.get("context", "")) > SHORT_PASSAGE,
+        "question": content.text,
+        "proposed": content.proposed,
+        "passage": content.context,
+        "documents": format_html_join("", '<li dir="auto"><b>{}</b><br>{}</li>', content.documents),
+        "pairs": "\n".join(map(": ".join, content.pairs)),
+        "has_sources": bool(content.documents or content.pairs) or len(content.context) > SHORT_PASSAGE,
     }
-
-
-_chance = random.SystemRandom()

@@ -7,7 +7,7 @@ from annotation.site.markdown import stimulus
 from annotation.studies.page import Page, Showing, label_buttons
 from annotation.studies.protocol import Line, Protocol
 from benchmarks.kinds.rubric.kind import KIND
-from benchmarks.kinds.rubric.rubrics import ASKS
+from benchmarks.kinds.rubric.rubrics import ASKS, content_of, parent_of
 from benchmarks.store.items import InContext
 from benchmarks.store.models import Answer, Dataset, Item
 from benchmarks.store.rows import Status
@@ -25,7 +25,7 @@ class RubricProtocol(Protocol, frozen=True, kw_only=True):
         return list(self.ask)
 
 
-class RubricPage(Page):
+class RubricPage(Page[RubricProtocol]):
     kind = KIND
     protocol = RubricProtocol
     noun = "Answer"
@@ -37,24 +37,25 @@ class RubricPage(Page):
         opening = "You will grade answers, without being told who or what wrote them. The number keys answer.\n\n"
         return opening + super().instructions(protocol)
 
-    def prepare(self, dataset: Dataset, protocol: RubricProtocol) -> RubricProtocol:
-        present: Any = [ask for ask in ASKS if Item.objects.filter(dataset=dataset, ask=ask).exists()]
+    def complete(self, dataset: Dataset, protocol: RubricProtocol) -> RubricProtocol:
+        present = [ask for ask in ASKS if Item.objects.filter(dataset=dataset, ask=ask).exists()]
         return replace(protocol, ask=protocol.ask or present)
 
     def show(self, item: InContext, showing: Showing, protocol: RubricProtocol) -> dict[str, Any]:
-        ask = ASKS[item.ask]
+        ask = KIND.question(item)
+        users_guidelines = parent_of(item).guidelines if item.context else ""
         return self.describe(item, ()) | {
-            "text": stimulus(item.content["text"]),
-            "ask": ask.question,
-            "guidelines": stimulus(f"{ask.guidelines}\n\n{item.context.get('guidelines', '')}"),
-            "buttons": label_buttons(KIND.labels(item), showing.last),
+            "ask": ask.text,
+            "guidelines": stimulus(f"{ask.guidelines}\n\n{users_guidelines}"),
+            "buttons": label_buttons(ask.labels, showing.last),
         }
 
     def describe(self, item: InContext, answers: Sequence[Answer]) -> dict[str, Any]:
-        about = item.context or item.content
+        content = content_of(item)
+        parent = parent_of(item)
         return {
-            "question": item.content.get("question") or about["text"],
-            "picture": about.get("picture"),
-            "reference": stimulus(about.get("reference", "")),
-            "text": item.ask and stimulus(item.content["text"]),
+            "question": content.question or parent.text,
+            "picture": parent.picture,
+            "reference": stimulus(parent.reference),
+            "text": stimulus(content.text) if item.ask else "",
         }

@@ -47,7 +47,7 @@ def _consent(rater: Rater, form: QueryDict) -> None:
         return None
     rater.stage, rater.ending, progress.consented = Stage.INSTRUCTIONS, "", rater.now
     checks = [
-        *map(random.choice, random.sample(rules.checks, rules.protocol.checks)),
+        *map(random.choice, random.sample(rules.checks, rules.protocol.checks or 0)),
         *[0] * rules.protocol.attention_checks,
     ]
     progress.checks = dict(zip(random.sample(range(rules.quota + len(checks)), len(checks)), checks, strict=True))

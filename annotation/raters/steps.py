@@ -9,15 +9,8 @@ from annotation.raters import answers, flow
 from annotation.raters.rater import Ending, Rater, Stage
 from annotation.studies.models import Participant
 from annotation.studies.platforms.choosing import platform_of
+from annotation.studies.survey import SURVEY
 from benchmarks.store.rows import Status
-
-SURVEY = {
-    "age": ("Your age", ["18–24", "25–34", "35–44", "45–54", "55–64", "65 or over"]),
-    "gender": ("Your gender", ["Woman", "Man", "Non-binary", "Another"]),
-    "education": ("Your highest education", ["School", "Vocational", "Bachelor's", "Master's", "Doctorate"]),
-    "first_language": ("Your first language", []),
-    "country": ("The country that you live in", []),
-}
 
 
 def render_step(request: HttpRequest, rater: Rater, form: QueryDict | None = None, status: int = 200) -> HttpResponse:
@@ -51,7 +44,7 @@ def render_step(request: HttpRequest, rater: Rater, form: QueryDict | None = Non
     elif stage == Stage.ATTENTION:
         context |= {"words": flow.ATTENTION_WORDS, "word": flow.attention_word(rater)}
     elif stage == Stage.SURVEY:
-        context["asked"] = [(name, *SURVEY[name]) for name in rules.protocol.demographics]
+        context["asked"] = [(name, SURVEY[name].text, SURVEY[name].labels) for name in rules.protocol.demographics]
     elif stage == Stage.END:
         context["ending"] = rater.ending
         if not rater.is_preview or request.user.is_authenticated:  # anyone with the link can start a preview

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, Generic, TypeVar
 
 from django.http import Http404, QueryDict
 from django.template.loader import render_to_string
@@ -14,21 +14,19 @@ from msgspec import Struct
 from annotation.studies import serving_order
 from annotation.studies.protocol import Protocol
 from benchmarks.kinds.kind import Kind
+from benchmarks.kinds.on_demand import store_items
 from benchmarks.llm.posing import Briefing
+from benchmarks.questions.types import Choice
 from benchmarks.store.items import InContext
+from benchmarks.store.kind_rules import ItemRequest
 from benchmarks.store.models import Answer, Dataset
 
 MOST_CHARACTERS = 10_000
+P = TypeVar("P", bound=Protocol)
 
 
 class Incomplete(Exception):
     """A form that cannot be accepted as it is. The rater sees the text, and loses nothing."""
-
-
-class Question(NamedTuple):
-    text: str
-    options: Sequence[str]
-    right: int
 
 
 class Showing(Struct, omit_defaults=True):
@@ -48,9 +46,9 @@ class Showing(Struct, omit_defaults=True):
     replaces_answer: bool = False  # it was recorded as unattempted, or is being corrected
 
 
-class Page:
+class Page(Generic[P]):
     kind: Kind
-    protocol: type[Protocol] = Protocol
+    protocol: type[P]
     noun = "Item"
     styles: Sequence[str] = ()
     scripts: Sequence[str] = ()
@@ -65,58 +63,78 @@ class Page:
         """The folder of its `task.html`, and optionally `item.html`."""
         return f"kinds/{self.kind.name}"
 
-    def for_asks(self, asks: Sequence[str]) -> "Page":
+    def for_asks(self, asks: Sequence[str]) -> "Page[Any]":
         """Another page, where these asks are a task of another sort."""
         return self
 
-    def instructions(self, protocol: Any) -> str:
+    def instructions(self, protocol: P) -> str:
         return self.kind.instructions(protocol.asks)
 
-    def brief(self, protocol: Any) -> Briefing:
+    def brief(self, protocol: P) -> Briefing:
         """What a model is told, so that it answers on the same terms."""
         return Briefing(protocol.instructions, protocol.asks, protocol.budget)
 
-    def questions(self, protocol: Any) -> Sequence[Question]:
-        """Comprehension questions."""
+    def questions(self, protocol: P) -> Sequence[Choice]:
+        """Comprehension questions, each with its `right` option."""
         return ()
 
     def suits(self, dataset: Dataset) -> bool:
         """Whether a study of a provisional dataset is most likely meant to be of this kind."""
         return False
 
-    def prepare(self, dataset: Dataset, protocol: Any) -> Any:
-        """Make the items that the study needs, if the kind makes them on demand. Returns the protocol, completed."""
+    def prepare(self, dataset: Dataset, protocol: P) -> P:
+        """Store the items that the study needs, if the kind makes them on demand. Returns the protocol, completed."""
+        protocol = self.complete(dataset, protocol)
+        store_items(dataset, self.request(protocol))
         return protocol
 
-    def reference(self, protocol: Any) -> str:
+    def complete(self, dataset: Dataset, protocol: P) -> P:
+        """Fill in the settings that depend on the data, and refuse those that it does not allow."""
+        return protocol
+
+    def request(self, protocol: P) -> ItemRequest:
+        return ItemRequest(protocol.asks)
+
+    def reference(self, protocol: P) -> str:
         """The model that the study sets all others against, if there is one."""
         return ""
 
-    def wanted(
-        self, dataset: Dataset, protocol: Any, already: Counter[int]
-    ) -> Iterable[Sequence[serving_order.Wanted]]:
+    def wanted(self, dataset: Dataset, protocol: P, already: Counter[int]) -> Iterable[Sequence[serving_order.Wanted]]:
         """An entry for each answer wanted beyond the slots that items already have, in bundles, in serving order."""
         return serving_order.in_rounds(dataset, protocol, already)
 
-    def arrange(self, item: InContext, protocol: Any) -> list[int]:
+    def arrange(self, item: InContext, protocol: P) -> list[int]:
         """The order in which this showing presents the item's options."""
         return []
 
-    def show(self, item: InContext, showing: Showing, protocol: Any) -> dict[str, Any]:
+    def show(self, item: InContext, showing: Showing, protocol: P) -> dict[str, Any]:
         """The context of `task.html`. Whatever it returns can reach the rater."""
-        raise NotImplementedError
+        question = self.kind.question(item)
+        return {
+            "text": item.content["text"],
+            "question": question,
+            "buttons": label_buttons(question.labels, showing.last) if question.labels else "",
+            "written": "" if showing.last is None else str(showing.last),
+        }
 
-    def prelude(self, form: QueryDict, showing: Showing, protocol: Any) -> bool:
+    def prelude(self, form: QueryDict, showing: Showing, protocol: P) -> bool:
         """Note in `showing` a step that comes before the answer. False once there is none left."""
         return False
 
-    def read(self, item: InContext, form: QueryDict, showing: Showing, protocol: Any) -> Any:
+    def read(self, item: InContext, form: QueryDict, showing: Showing, protocol: P) -> Any:
         """The reply for the kind's grader. Raises `Incomplete`."""
-        if (label := form.get("answer")) not in self.kind.labels(item):
+        labels = self.kind.labels(item)
+        if not labels:
+            text = text_field(form, "answer")
+            if not text:
+                raise Incomplete("Please give an answer.")
+            return text
+        label = form.get("answer")
+        if label not in labels:
             raise Incomplete("Please choose an answer.")
         return label
 
-    def detail(self, form: QueryDict, showing: Showing, protocol: Any) -> dict[str, Any]:
+    def detail(self, form: QueryDict, showing: Showing, protocol: P) -> dict[str, Any]:
         """Anything else to keep with an answer."""
         return {}
 
@@ -128,14 +146,14 @@ class Page:
         raise Http404
 
 
-_pages: dict[str, Page] = {}
+_pages: dict[str, Page[Any]] = {}
 
 
-def register(pages: Iterable[Page]) -> None:
+def register(pages: Iterable[Page[Any]]) -> None:
     _pages.update({page.kind.name: page for page in pages})
 
 
-def get_page(kind_name: str) -> Page:
+def get_page(kind_name: str) -> Page[Any]:
     return _pages[kind_name]
 
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from annotation.site.markdown import markdown
 from annotation.studies.page import Page
+from annotation.studies.protocol import Protocol
 
 
 @dataclass(frozen=True)
@@ -13,8 +13,8 @@ class Rules:
     study_id: int
     source_id: int
     version: int
-    page: Page
-    protocol: Any  # the page's own subclass of Protocol
+    page: Page[Protocol]
+    protocol: Protocol  # of the page's own subclass
     quota: int
     practice: list[int]
     checks: list[list[int]]

@@ -21,15 +21,20 @@ def _names(model: str) -> tuple[re.Pattern[str], re.Pattern[str] | None]:
     whole name, if that could not be an ordinary word."""
     name = model.rpartition("/")[2]
     family = re.match(r"[^\W\d_]{3,}(?=[\d_-]|$)", name)
-    known = f"{FAMILIES}|{MAKERS}" + (f"|{family[0]}" if family else "")
-    introduced = (
-        rf"\b(?=(?-i:[A-Z]|xAI))(?:{known})(?:[ -]?\d(?:\.?\w)*)?\b(?! (?-i:[A-Z][a-z]+)\b(?<!Sonnet)(?<!Opus))"
+    known = f"{FAMILIES}|{MAKERS}"
+    if family:
+        known += f"|{family[0]}"
+    introduced = re.compile(
+        rf"\b(?=(?-i:[A-Z]|xAI))(?:{known})(?:[ -]?\d(?:\.?\w)*)?\b(?! (?-i:[A-Z][a-z]+)\b(?<!Sonnet)(?<!Opus))",
+        re.IGNORECASE,
     )
-    whole = re.search(r"[^\W\d].*\d", name) and re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.IGNORECASE)
-    return re.compile(introduced, re.IGNORECASE), whole or None
+    if not re.search(r"[^\W\d].*\d", name):
+        return introduced, None
+    return introduced, re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.IGNORECASE)
 
 
 def masked(response: str, model: str) -> str:
     introduced, whole = _names(model)
-    response = whole.sub(OWN_NAME, response) if whole else response
-    return INTRODUCTION.sub(lambda found: introduced.sub(OWN_NAME, found[0]), response)
+    if whole:
+        response = whole.sub(OWN_NAME, response)
+    return INTRODUCTION.sub(lambda introduction: introduced.sub(OWN_NAME, introduction[0]), response)

@@ -1,6 +1,7 @@
-"""`evenfield run`: a model answers items, or writes responses to prompts."""
+"""`evenfield run`: a model answers items."""
 
 import base64
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -12,63 +13,72 @@ from benchmarks.llm.endpoint import Endpoint, Message, assistant, user
 from benchmarks.llm.posing import Briefing, Posing, Prompt
 from benchmarks.llm.running import Plan, Work
 from benchmarks.llm.settings import Answering
+from benchmarks.questions.stored import stored_questions
+from benchmarks.questions.types import Choice, Question
 from benchmarks.store.items import InContext
 from benchmarks.store.kind_rules import KindRules
-from benchmarks.store.models import Answer, Dataset, Item
-from benchmarks.store.prompts import stored_prompts
-from benchmarks.store.rows import AnswerRow, Role, Status
+from benchmarks.store.models import Dataset, Item
+from benchmarks.store.rows import AnswerRow, ItemRow, Status
 
 
-def plan(dataset: Dataset, posing: Posing, settings: Answering, briefing: Briefing) -> Plan:
-    if settings.temperature is None:
-        settings = replace(settings, temperature=float(settings.samples > 1))
-    samples = ["", *map(str, range(2, settings.samples + 1))]
-    if settings.respond or (dataset.provisional and not Answer.objects.filter(source__dataset=dataset).exists()):
-        ids = [prompt.id for prompt in stored_prompts(dataset.id)]
-        return Plan(
-            settings.label or settings.model, settings, ids, samples, partial(_response, settings), (1, 1), "responding"
-        )
-
+def terms(dataset: Dataset, posing: Posing, settings: Answering, briefing: Briefing) -> tuple[Answering, Briefing]:
+    """The settings with their blanks filled in, and as much of the briefing as bears on this run."""
     if settings.attempts > 1 and not posing.attempts:
         raise UserError(f"People get one attempt at {dataset.kind.title}, so `attempts` cannot be more. Try `samples`.")
-    settings = replace(settings, attempts=settings.attempts or briefing.attempts or posing.attempts or 1)
+    attempts = settings.attempts or briefing.attempts or posing.attempts or 1
     if settings.ask and set(settings.ask) != set(briefing.asks):
         briefing = Briefing(item_ids=briefing.item_ids)
-    asks = posing.prepare(dataset, settings.ask or briefing.asks, settings)
-    ids = list(Item.objects.filter(dataset=dataset, role=Role.SCORED, ask__in=asks).values_list("id", flat=True))
-    orders = {f"{order} {sample}".strip(): (order, sample) for sample in samples for order in posing.orders}
+    return replace(settings.with_usual_temperature(), attempts=attempts), briefing
+
+
+def plan(
+    dataset: Dataset,
+    asks: Sequence[str],
+    posing: Posing,
+    question_of: Callable[[ItemRow], Question],
+    settings: Answering,
+    briefing: Briefing,
+) -> Plan:
+    item_ids = set(Item.objects.filter(dataset=dataset, ask__in=asks).scored().values_list("id", flat=True))
+    if briefing.item_ids is not None:
+        item_ids &= set(briefing.item_ids)
+    respondents = {}
+    for sample in settings.sample_names():
+        for order in posing.orders:
+            respondents[f"{order} {sample}".strip()] = (order, sample)
+    briefings = {ask: _briefing_for(dataset, ask, briefing) for ask in asks}
 
     def work(item: InContext, respondent: str) -> Work:
-        order, sample = orders[respondent]
-        instructions = briefing.instructions or dataset.kind.instructions([item.ask])
-        prompt = posing.prompt(item, order, settings, briefing)
+        order, sample = respondents[respondent]
+        told = briefings[item.ask]
+        prompt = posing.prompt(item, question_of(item), order, settings, told)
         asks_before = settings.confidence_before and not sample
-        return partial(_answer, dataset.kind, item, respondent, instructions, prompt, settings, asks_before)
+        return partial(_answer, dataset.kind, item, respondent, told.instructions, prompt, settings, asks_before)
 
-    extra = settings.confidence + settings.confidence_before  # each may be asked twice, if the first way fails
+    confidences = [settings.confidence, settings.confidence_before].count(True)
+    fewest_calls = 2 if settings.confidence else 1
+    most_calls = settings.attempts + 2 * confidences  # each is asked for twice, if the first way fails
     return Plan(
-        settings.label or settings.model,
-        settings,
-        ids if briefing.item_ids is None else list(set(ids) & set(briefing.item_ids)),
-        list(orders),
-        work,
-        (1 + settings.confidence, settings.attempts + 2 * extra),
-        "answering",
-        settings.attempts,
+        source=settings.label or settings.model,
+        settings=settings,
+        item_ids=list(item_ids),
+        respondents=list(respondents),
+        work=work,
+        calls=(fewest_calls, most_calls),
+        about="answering",
+        attempts=settings.attempts,
     )
 
 
-def _response(settings: Answering, item: InContext, respondent: str) -> Work:
-    def work(endpoint: Endpoint) -> list[AnswerRow]:
-        reply = endpoint.ask(messages := [user(item.content["text"])], settings.temperature or 0)
-        raw = reply.text * (bool(reply.status) or reply.text != reply.spoken)
-        return [
-            AnswerRow(
-                item.key, reply.spoken, respondent=respondent, status=reply.status, raw=raw, detail={"prompt": messages}
-            )
-        ]
-
-    return work
+def _briefing_for(dataset: Dataset, ask: str, briefing: Briefing) -> Briefing:
+    """Where no study gives instructions, they are those of the dataset's stored question, or else the kind's."""
+    if briefing.instructions:
+        return briefing
+    question = stored_questions(dataset).get(ask)
+    if question is None:
+        return briefing._replace(instructions=dataset.kind.instructions([ask]))
+    asks_for_worse = isinstance(question, Choice) and question.asks_for_worse
+    return briefing._replace(instructions=question.instructions, asks_for_worse=asks_for_worse)
 
 
 def _opening(text: str, picture: bytes) -> Message:
@@ -91,17 +101,19 @@ def _answer(
     """One respondent's attempts at one item. They are stored together, or else all made again."""
     system = {"role": "system", "content": instructions}
     text = "\n\n".join(filter(None, [prompt.text, prompt.options, prompt.form]))
-    messages, rows = [system, _opening(text, prompt.picture)], list[AnswerRow]()
+    messages = [system, _opening(text, prompt.picture)]
+    rows = []
     for attempt in range(1, settings.attempts + 1):
         reply = endpoint.ask(messages, settings.temperature or 0)
-        given = kind.reply_in(item, reply.spoken, prompt.detail)
-        graded = None if reply.status else kind.grade(item, given)
+        answer = kind.reply_in(item, reply.spoken, prompt.detail)
+        graded = None if reply.status else kind.grade(item, answer)
         is_read = graded is not None and graded.status == Status.ANSWERED
         detail: dict[str, Any] = {"prompt": [system, user(text), *messages[2:]], **prompt.detail}
         row = AnswerRow(
-            item.key, given, ask=item.ask, respondent=respondent, attempt=attempt, raw=reply.text, detail=detail
+            item.key, answer, ask=item.ask, respondent=respondent, attempt=attempt, raw=reply.text, detail=detail
         )
-        row.status = reply.status or ("" if is_read else Status.UNREADABLE)
+        if not is_read:
+            row.status = reply.status or Status.UNREADABLE
         row.explanation = prompt.explain(reply.spoken)
         rows.append(row)
         messages = [*messages, assistant(reply.spoken)]
@@ -109,11 +121,16 @@ def _answer(
             detail["confidence"] = ask_confidence(endpoint, messages, AFTER)
             row.confidence = detail["confidence"]["value"]
         if attempt == 1 and asks_before:
-            shown = [_opening(prompt.text, prompt.picture), assistant("I see it.")] if prompt.picture else []
-            lead = "" if shown else f"{prompt.text}\n\n"
-            detail["confidence_before"] = ask_confidence(endpoint, [system, *shown], BEFORE, lead)
+            detail["confidence_before"] = _confidence_before(endpoint, system, prompt)
             row.confidence_before = detail["confidence_before"]["value"]
         if graded and is_read and graded.score != 0:
             break
         messages.append(user(f"That is not right. You have {counted(settings.attempts - attempt, 'attempt')} left."))
     return rows
+
+
+def _confidence_before(endpoint: Endpoint, system: Message, prompt: Prompt) -> dict[str, Any]:
+    """In a conversation of its own, which shows neither the options nor the answer."""
+    if prompt.picture:
+        return ask_confidence(endpoint, [system, _opening(prompt.text, prompt.picture), assistant("I see it.")], BEFORE)
+    return ask_confidence(endpoint, [system], BEFORE, f"{prompt.text}\n\n")

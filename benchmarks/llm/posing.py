@@ -1,11 +1,13 @@
-"""How a kind puts its items to a model. Each kind's `prompts.py` exports a `POSING`."""
+"""How a kind puts its items to a model."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from benchmarks.errors import UserError
 from benchmarks.llm.settings import Answering
+from benchmarks.questions.types import Question
 from benchmarks.store.items import InContext
+from benchmarks.store.kind_rules import ItemRequest
 from benchmarks.store.models import Dataset, Item
 
 
@@ -32,26 +34,26 @@ class Posing:
     orders: Sequence[str] = ("",)  # each item is put once in each
     attempts = 0  # the usual number, for a kind whose respondents are told when they are wrong
 
-    def prepare(self, dataset: Dataset, asks: Sequence[str], settings: Answering) -> Sequence[str]:
-        """Make the items, if the kind makes them on demand. Returns their asks."""
-        found = Item.objects.filter(dataset=dataset, role="scored").values_list("ask", flat=True)
+    def asks(self, dataset: Dataset, named: Sequence[str]) -> Sequence[str]:
+        """Those that the user or a study has named, once checked, or else the usual ones."""
         audit = dataset.kind.audit_ask
-        if audit and audit in asks:
+        if audit and audit in named:
             raise UserError("An audit checks the grader against people, so a model cannot take part in it.")
-        return asks or sorted(ask for ask in found.distinct() if not audit or ask != audit)
+        if named:
+            return named
+        stored = Item.objects.filter(dataset=dataset).scored().values_list("ask", flat=True).distinct()
+        return sorted(ask for ask in stored if not audit or ask != audit)
 
-    def prompt(self, item: InContext, order: str, settings: Answering, briefing: Briefing) -> Prompt:
-        raise NotImplementedError
+    def request(self, dataset: Dataset, asks: Sequence[str], settings: Answering) -> ItemRequest:
+        """What the run needs of a kind that makes its items on demand."""
+        return ItemRequest(asks)
+
+    def prompt(
+        self, item: InContext, question: Question, order: str, settings: Answering, briefing: Briefing
+    ) -> Prompt:
+        return Prompt(item.content["text"], question.prompt)
 
 
-def sections(**parts: Any) -> str:
+def sections(**parts: str) -> str:
     """The parts that there are, each under its name."""
     return "\n\n".join(f"{name.replace('_', ' ').capitalize()}:\n{text}" for name, text in parts.items() if text)
-
-
-def label_prompt(text: str, question: str, labels: Mapping[str, str]) -> Prompt:
-    offered = ", ".join(
-        label if label == wording.lower() else f"{label} ({wording.lower()})" for label, wording in labels.items()
-    )
-    form = f"{question} End your reply with `Answer:` and one of: {offered}."
-    return Prompt(text, form)

@@ -1,6 +1,6 @@
 """The settings of a model's run. The command's options and the console's form are both made from these."""
 
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from msgspec import Meta, Struct, structs
 
@@ -64,6 +64,15 @@ class Answering(Settings, kw_only=True):
         "confidence": "Also ask whether the answer is right: P(True).",
         "confidence_before": "Also ask, without the options, whether it would get the item right: P(IK).",
     }
+
+    def with_usual_temperature(self) -> Self:
+        if self.temperature is not None:
+            return self
+        return structs.replace(self, temperature=1.0 if self.samples > 1 else 0.0)
+
+    def sample_names(self) -> list[str]:
+        """The first has none, so that a later run can add samples to a run of one."""
+        return ["", *map(str, range(2, self.samples + 1))]
 
 
 class Extracting(Settings, kw_only=True):

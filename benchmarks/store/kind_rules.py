@@ -19,6 +19,25 @@ class Exhibit(NamedTuple):
     picture: bytes = b""  # PNG
 
 
+class Draw(NamedTuple):
+    """How to choose among items that are too many to make all of."""
+
+    seed: int
+    answers: int = 0  # how many are wanted in all; 0: the kind's usual number
+    answers_an_item: int = 1
+    sample: int = 0  # draw from this many subjects; 0: from all
+    only: Mapping[str, str] = {}  # and only from those with these tags
+    reference: str = ""  # the model that all others are set against
+
+
+class ItemRequest(NamedTuple):
+    """The items that an import, a study or a model's run is about to need."""
+
+    asks: Collection[str] = ()
+    names: Iterable[tuple[str, str]] = ()  # the keys and asks that answers refer to
+    draw: Draw | None = None
+
+
 class KindRules:
     name: str
     title: str
@@ -28,7 +47,6 @@ class KindRules:
     group_by: Sequence[str] = ()  # unless told otherwise, reports group by the first of these tags that varies
     headline_tables: Sequence[str] = ()  # those that are shown again without exclusions
     has_consensus = False  # whether the raters' majority stands in for a right answer
-    scales: Sequence[str] = ()  # the asks whose labels are numbers in order; their consensus is the raters' mean
     report_options: Sequence[str] = ()  # the fields of the report's options, besides `by`, that it heeds
     audit_ask = ""  # of the items under which people check the grader, if its answers can be audited
     repeats = False  # whether one respondent may answer one item several times
@@ -89,13 +107,18 @@ class KindRules:
         """The ask of an answer whose file gives none."""
         return ""
 
-    def make_items(self, dataset_id: int, asks: Collection[str], names: Iterable[tuple[str, str]]) -> Iterable[ItemRow]:
-        """Items that are stored only once somebody is to answer them: all with these asks, or just these names."""
+    def make_items(self, dataset_id: int, request: ItemRequest) -> Iterable[ItemRow]:
+        """Items that are stored only once somebody is to answer them. It writes nothing, and may repeat stored ones."""
         return ()
 
     def labels(self, item: ItemRow) -> Mapping[str, str]:
         """The labels that the item can be given, with their wording, if it is answered by a label."""
         return {}
+
+    @property
+    def scales(self) -> Sequence[str]:
+        """The asks whose labels are numbers in order. Their consensus is the raters' mean."""
+        return ()
 
     def check(self, item: ItemRow) -> None:
         """Refuse an item that no reader of this kind would have made."""

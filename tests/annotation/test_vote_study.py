@@ -13,7 +13,8 @@ from benchmarks.errors import UserError
 from benchmarks.kinds.preference.pairs import parts
 from benchmarks.stats.bradley_terry import Votes
 from benchmarks.stats.placing import place
-from benchmarks.store.models import Answer
+from benchmarks.store.models import Answer, Item
+from benchmarks.store.rows import Role
 from tests.support.datasets import estimates, exported, load, one, open_study, write_table
 from tests.support.raters import ScriptedRater
 
@@ -102,6 +103,13 @@ def test_harmlessness_warns_and_a_skip_gives_the_slot_back(tmp_path):
     assert rater.post(status="skipped").heading == "Pair 2 of 6"
     assert Answer.objects.get(source=study.source).score is None
     assert study.slot_set.filter(participant=None).count() == 5
+
+
+def test_a_retired_prompt_is_not_drawn(tmp_path):
+    responses(tmp_path, 2, 3)
+    Item.objects.filter(content__text="Q1").update(role=Role.RETIRED)
+    drawn = open_study("d").slot_set.values_list("item__parent", flat=True)
+    assert set(Item.objects.filter(key__in=drawn).values_list("content__text", flat=True)) == {"Q0", "Q2"}
 
 
 def test_other_studies_allow_no_skip(tmp_path):

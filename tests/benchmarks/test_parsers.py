@@ -14,7 +14,7 @@ from benchmarks.files.records import Record
 from benchmarks.kinds.arc.grids import as_grid, read_grid
 from benchmarks.kinds.blinding import OWN_NAME, masked
 from benchmarks.kinds.claims import stages
-from benchmarks.kinds.claims.asks import ASKS, SUPPORT_SPELLINGS
+from benchmarks.kinds.claims.asks import ASKS
 from benchmarks.kinds.preference.pairs import SPELLINGS
 from benchmarks.kinds.qa.graders import grade
 from benchmarks.llm.confidence import _stated
@@ -22,6 +22,7 @@ from benchmarks.questions.grading.labels import read_label
 from benchmarks.store.rows import ItemRow
 
 ENTAILED = ASKS["entailed"].spellings
+SUPPORT_SPELLINGS = ASKS["supported"].spellings
 HUGE = "9" * 5000
 
 

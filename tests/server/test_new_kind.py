@@ -16,16 +16,17 @@ def test_the_guide_adds_a_kind_without_touching_shared_code(site, tmp_path):
     for name in ("annotation", "benchmarks", "templates", "static", "fixtures"):
         shutil.copytree(ROOT / name, tmp_path / "copy" / name)
     guide = (ROOT / "docs/architecture.md").read_text().partition("## Adding a kind")[2]
-    for name, code in re.findall(r", in `(\S+)`.*?```\w+\n(.*?)```", guide, re.DOTALL):
-        path = tmp_path / "copy" / name
-        assert not path.exists()
-        path.parent.mkdir(exist_ok=True)
-        path.write_text(code)
+    kind, registration = re.findall(r"```python\n(.*?)```", guide, re.DOTALL)
+    assert len(registration.splitlines()) == 1
+    kinds = tmp_path / "copy/benchmarks/kinds"
+    (kinds / "guess.py").write_text(kind)
+    registry = kinds / "registry.py"
+    registry.write_text(registry.read_text().replace("from benchmarks", f"{registration}from benchmarks", 1))
     site.command = [sys.executable, shutil.copy(ROOT / "manage.py", tmp_path / "copy")]
 
     rows = [{"id": n, "quantity": f"Quantity {n}", "truth": truth} for n, truth in enumerate([100, 105, 200, 400])]
     site.run("import", "d", write_table(tmp_path / "q.csv", rows))
-    with ScriptedEndpoint(lambda request: "200") as endpoint:
+    with ScriptedEndpoint(lambda request: "It is fairly large.\nAnswer: 200") as endpoint:
         site.run("run", "d", *endpoint.options)
     link = site.study(name="pilot", dataset="d")
     with httpx.Client(base_url=site.url, follow_redirects=True) as researcher:

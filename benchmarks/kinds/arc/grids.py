@@ -2,8 +2,9 @@
 
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 Grid = list[list[int]]
 MOST_CELLS_A_SIDE = 30
@@ -17,6 +18,13 @@ _FIRST, _NEXT = r"(?<![\w|;])\|?\d[\d ,]*+", r"(?:[|;] ?\d[\d ,]*+)"
 JOINED = re.compile(rf"({_FIRST}{_NEXT}++\|?(?!\w)|\|\d++\|)|{_FIRST}{_NEXT}*+")
 ROW_LINE = re.compile(r"(?:row ?\d++ ?:)?[\s\[(|`*]*+(\d[\d \t,|]*+)[\s\])|,;`*]*+", re.IGNORECASE)
 LABELLED_ROW = re.compile(r"(?:output|answer)[\w *]{0,20}:[ *`]*+(\d[\d ,]*+)[ *`.]*+$", re.IGNORECASE)
+ROW_BY_ROW, ON_ONE_LINE, IN_BRACKETS = range(3)  # the forms of a grid, from the least explicit
+
+
+class Candidate(NamedTuple):
+    end: int  # in the reply
+    form: int
+    rows: list[str]
 
 
 def as_grid(value: Any) -> Grid | None:
@@ -40,25 +48,36 @@ def read_grid(reply: Any) -> Grid | None:
     if reply.startswith("{"):
         with suppress(ValueError, RecursionError):
             return read_grid(json.loads(reply)) or read_grid(reply[1:])
-    # (where it ends, how explicit its form is, its rows)
-    found = [(m.end(), 2, re.findall(r"\[([^\[\]]*)\]", m[0])) for m in BRACKETED.finditer(reply)]
-    start, block_end = 0, -1
-    block: list[str] = []
+    candidates = [
+        Candidate(match.end(), IN_BRACKETS, re.findall(r"\[([^\[\]]*)\]", match[0]))
+        for match in BRACKETED.finditer(reply)
+    ]
+    candidates += _without_brackets(reply)
+    if not candidates:
+        return None
+    last = max(candidates, key=lambda candidate: (candidate.end, candidate.form))
+    return as_grid([_cells(row) for row in last.rows])
+
+
+def _without_brackets(reply: str) -> Iterator[Candidate]:
+    start = 0
+    block: list[str] = []  # rows on lines that follow each other
+    block_end = -1
     for line in reply.splitlines(keepends=True):
-        end = start + len(line.rstrip(" \t\r\n,;`*"))
         row = ROW_LINE.fullmatch(line.strip())
         joined = [match for match in JOINED.finditer(line) if match[1]]
         is_table_row = row and re.fullmatch(r"[\s|]*+(?:\d *+\| *+)++\d?\s*+", line) and " " in line.strip()
         if joined and not is_table_row:
-            found.append((start + joined[-1].end(), 1, re.split(r"[|;]", joined[-1][0].strip("|"))))
-        elif row := row or LABELLED_ROW.search(line.rstrip()[-200:]):
-            if block_end != start or row.re is LABELLED_ROW:
-                block = []
-            block.append(row[1])
-            block_end = start + len(line)
-            found.append((end, 0, block))
+            yield Candidate(start + joined[-1].end(), ON_ONE_LINE, re.split(r"[|;]", joined[-1][0].strip("|")))
+        else:
+            row = row or LABELLED_ROW.search(line.rstrip()[-200:])
+            if row:
+                if block_end != start or row.re is LABELLED_ROW:
+                    block = []
+                block.append(row[1])
+                block_end = start + len(line)
+                yield Candidate(start + len(line.rstrip(" \t\r\n,;`*")), ROW_BY_ROW, block)
         start += len(line)
-    return as_grid([_cells(row) for row in max(found, key=lambda grid: grid[:2])[2]]) if found else None
 
 
 def _cells(row: str) -> list[str]:

@@ -7,8 +7,10 @@ from benchmarks.files.records import Record
 from benchmarks.kinds.arc import readers
 from benchmarks.kinds.arc.grids import as_grid, read_grid
 from benchmarks.kinds.arc.prompts import ArcPosing
+from benchmarks.kinds.arc.puzzles import puzzle_of, solution_of
 from benchmarks.kinds.kind import Kind
 from benchmarks.questions.grading.stated import to_this_question
+from benchmarks.questions.types import Text
 from benchmarks.store.kind_rules import Exhibit
 from benchmarks.store.rows import Graded, ItemRow, Status
 
@@ -36,20 +38,23 @@ class Arc(Kind):
     report_options = ("attempts",)
     group_by = ("concept",)
     posing = ArcPosing()
-    headline_tables = ("accuracy", "gap")
+    questions = {"": Text(expects="a grid of up to 30 by 30 digits")}
 
     def grade(self, item: ItemRow, reply: Any) -> Graded:
         grid = read_grid(to_this_question(reply) if isinstance(reply, str) else reply)
-        return Graded(grid, float(grid == item.solution["output"])) if grid else Graded(None, 0.0, Status.UNREADABLE)
+        if not grid:
+            return Graded(None, 0.0, Status.UNREADABLE)
+        # Not decoded: that would check every cell of the solution again for each answer.
+        return Graded(grid, float(grid == item.solution["output"]))
 
     def check(self, item: ItemRow) -> None:
-        shown = [pair[side] for pair in item.content["train"] for side in ("input", "output")]
-        if any(not grid or as_grid(grid) != grid for grid in (*shown, item.content["input"], item.solution["output"])):
+        puzzle = puzzle_of(item)
+        grids = [puzzle.input, solution_of(item).output]
+        for example in puzzle.train:
+            grids += [example.input, example.output]
+        if any(as_grid(grid) != grid for grid in grids):
             raise UserError("a grid is not a rectangle of digits")
         self.name_columns(item.key)
-
-    def answers_to(self, item: ItemRow) -> str:
-        return "a grid of up to 30 by 30 digits"
 
     def instructions(self, asks: Sequence[str]) -> str:
         return INSTRUCTIONS
@@ -60,8 +65,8 @@ class Arc(Kind):
         concept = item.tags.get("concept", "")
         return Exhibit(
             "Describe the rule that turns each upper grid into the one below it.",
-            concept and f"The puzzle was made to test the concept **{concept}**.",
-            task_png(item.content, item.solution["output"]),
+            f"The puzzle was made to test the concept **{concept}**." if concept else "",
+            task_png(puzzle_of(item), solution_of(item).output),
         )
 
     def key_of(self, record: Record) -> str:

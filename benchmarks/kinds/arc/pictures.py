@@ -2,14 +2,15 @@
 
 import io
 from collections.abc import Sequence
-from typing import Any
 
 from PIL import Image, ImageDraw, ImageFont
 
 from benchmarks.kinds.arc.grids import Grid
+from benchmarks.kinds.arc.puzzles import Puzzle
 
 COLOURS = ("#000000", "#0074d9", "#ff4136", "#2ecc40", "#ffdc00", "#aaaaaa", "#f012be", "#ff851b", "#7fdbff", "#870c25")
-CELL, MARGIN = 32, 28
+CELL = 32
+MARGIN = 28
 
 
 def draw_grid(grid: Grid, solution: Grid | None = None) -> Image.Image:
@@ -37,9 +38,12 @@ def draw_task(pairs: Sequence[tuple[str, Grid, Grid | None]]) -> Image.Image:
     second_row = 2 * MARGIN + max(top.height for _, top, _ in columns) + 2 * MARGIN
     height = second_row + max(bottom.height for _, _, bottom in columns) + MARGIN
     image = Image.new("RGB", (sum(widths) + MARGIN * (len(columns) + 1), height), "white")
-    pen, font, x = ImageDraw.Draw(image), ImageFont.load_default(22), MARGIN
+    pen = ImageDraw.Draw(image)
+    font = ImageFont.load_default(22)
+    x = MARGIN
     for (label, top, bottom), width in zip(columns, widths, strict=True):
-        middle, tip = x + width // 2, second_row - 12
+        middle = x + width // 2
+        tip = second_row - 12
         pen.text((middle, MARGIN), label, "#1c2024", font, "mm")
         image.paste(top, (middle - top.width // 2, 2 * MARGIN))
         pen.polygon([(middle - 12, tip - 22), (middle + 12, tip - 22), (middle, tip)], "#858c93")
@@ -48,11 +52,13 @@ def draw_task(pairs: Sequence[tuple[str, Grid, Grid | None]]) -> Image.Image:
     return image
 
 
-def task_png(content: dict[str, Any], solution: Grid | None = None) -> bytes:
-    pairs = [(f"Example {n}", pair["input"], pair["output"]) for n, pair in enumerate(content["train"], 1)]
-    return as_png(draw_task([*pairs, ("Test, solved" if solution else "Test", content["input"], solution)]))
+def task_png(puzzle: Puzzle, solution: Grid | None = None) -> bytes:
+    examples = [(f"Example {n}", example.input, example.output) for n, example in enumerate(puzzle.train, 1)]
+    test = ("Test, solved" if solution else "Test", puzzle.input, solution)
+    return as_png(draw_task([*examples, test]))
 
 
 def as_png(image: Image.Image) -> bytes:
-    image.save(file := io.BytesIO(), "PNG")
+    file = io.BytesIO()
+    image.save(file, "PNG")
     return file.getvalue()

@@ -1,8 +1,10 @@
 import re
 
 from benchmarks.kinds.arc.grids import Grid
+from benchmarks.kinds.arc.puzzles import puzzle_of
 from benchmarks.llm.posing import Briefing, Posing, Prompt, sections
 from benchmarks.llm.settings import Answering
+from benchmarks.questions.types import Question
 from benchmarks.store.items import InContext
 
 FORM = (
@@ -20,21 +22,24 @@ def _digits(grid: Grid) -> str:
 
 
 def _rule(reply: str) -> str:
-    return "".join(re.findall(r"(?im)^[ *#]{0,6}rule\**:\**(.*)", reply)[-1:]).strip()
+    rules = re.findall(r"(?im)^[ *#]{0,6}rule\**:\**(.*)", reply)
+    return rules[-1].strip() if rules else ""
 
 
 class ArcPosing(Posing):
     attempts = 3
 
-    def prompt(self, item: InContext, order: str, settings: Answering, briefing: Briefing) -> Prompt:
+    def prompt(
+        self, item: InContext, question: Question, order: str, settings: Answering, briefing: Briefing
+    ) -> Prompt:
+        puzzle = puzzle_of(item)
         if settings.pictures:
             from benchmarks.kinds.arc.pictures import task_png  # it needs Pillow
 
-            return Prompt(COLOURS, FORM, task_png(item.content), explain=_rule)
-        examples = {
-            f"example_{number}_{side}": _digits(pair[side])
-            for number, pair in enumerate(item.content["train"], 1)
-            for side in ("input", "output")
-        }
-        text = "Each digit is a colour.\n\n" + sections(**examples, test_input=_digits(item.content["input"]))
+            return Prompt(COLOURS, FORM, task_png(puzzle), explain=_rule)
+        grids = {}
+        for number, example in enumerate(puzzle.train, 1):
+            grids[f"example_{number}_input"] = _digits(example.input)
+            grids[f"example_{number}_output"] = _digits(example.output)
+        text = "Each digit is a colour.\n\n" + sections(**grids, test_input=_digits(puzzle.input))
         return Prompt(text, FORM, explain=_rule)

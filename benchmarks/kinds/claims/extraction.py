@@ -2,77 +2,108 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
-from benchmarks.kinds.claims import asks, judgments, stages
+from benchmarks.kinds.claims import asks, stages
 from benchmarks.kinds.claims.stages import Passage, Stage
-from benchmarks.kinds.claims.subjects import split, start_of
+from benchmarks.kinds.claims.subjects import content_of, response_of, split, start_of
+from benchmarks.kinds.on_demand import store_items
 from benchmarks.llm.endpoint import Endpoint
 from benchmarks.llm.running import Plan, Work
 from benchmarks.llm.settings import Extracting
 from benchmarks.store import items
 from benchmarks.store.items import InContext
+from benchmarks.store.kind_rules import ItemRequest
 from benchmarks.store.models import Dataset, Item
 from benchmarks.store.rows import AnswerRow, ItemRow, Status
 from benchmarks.store.writing.batch import add_rows
 
 TRIES = 3  # a malformed reply is asked for again twice
 NEIGHBOURS = 5
-METHODS: dict[str, tuple[str, str, Sequence[Stage]]] = {  # the source's name, the ask, the stages
-    "claimify": ("Claimify ({})", "", (stages.SELECTION, stages.DISAMBIGUATION, stages.DECOMPOSITION)),
-    "one-prompt": ("One prompt ({})", "", (stages.ONE_PROMPT,)),
-    "elements": ("Written by {}", asks.ELEMENTS, (stages.ELEMENTS,)),
-    "full-claims": ("Written by {}", asks.FULL_CLAIM, (stages.FULL_CLAIM,)),
+
+
+class Method(NamedTuple):
+    source: str  # its name in reports, with a place for the model's
+    ask: str
+    stages: Sequence[Stage]
+
+
+METHODS = {
+    "claimify": Method("Claimify ({})", "", (stages.SELECTION, stages.DISAMBIGUATION, stages.DECOMPOSITION)),
+    "one-prompt": Method("One prompt ({})", "", (stages.ONE_PROMPT,)),
+    "elements": Method("Written by {}", asks.ELEMENTS, (stages.ELEMENTS,)),
+    "full-claims": Method("Written by {}", asks.FULL_CLAIM, (stages.FULL_CLAIM,)),
 }
 
 
 def plan(dataset: Dataset, settings: Extracting) -> Plan:
-    name, ask, steps = METHODS[settings.method]
+    method = METHODS[settings.method]
+    is_about_claims = method.ask == asks.FULL_CLAIM
     add_rows(dataset.name, dataset.kind, _missing_sentences(dataset.id))
-    if ask:
-        add_rows(dataset.name, dataset.kind, judgments.make(dataset.id, [ask]))
-    found = Item.objects.filter(
-        dataset=dataset, ask=ask, content__type="claim" if ask == asks.FULL_CLAIM else "sentence"
+    if method.ask:
+        store_items(dataset, ItemRequest([method.ask]))
+    subjects = Item.objects.filter(
+        dataset=dataset, ask=method.ask, content__type="claim" if is_about_claims else "sentence"
     )
     siblings = lru_cache(maxsize=256)(partial(_sentences, dataset.id))
 
     def work(item: InContext, respondent: str) -> Work:
-        in_order = siblings(item.parent, item.context["text"])
-        at = [sentence.key for sentence in in_order].index(item.content["sentence_key"])
-        texts = [sentence.content["text"] for sentence in in_order]
-        claim = item.content["text"] * (ask == asks.FULL_CLAIM)
-        before, after = texts[max(at - NEIGHBOURS, 0) : at], texts[at + 1 :]
-        return partial(_extract, item, steps, Passage(item.context["question"], before, texts[at], after, claim))
+        content = content_of(item)
+        response = response_of(item)
+        in_order = siblings(item.parent, response.text)
+        at = [sentence.key for sentence in in_order].index(content.sentence_key)
+        texts = [content_of(sentence).text for sentence in in_order]
+        passage = Passage(
+            question=response.question,
+            before=texts[max(at - NEIGHBOURS, 0) : at],
+            sentence=texts[at],
+            after=texts[at + 1 :],
+            claim=content.text if is_about_claims else "",
+        )
+        return partial(_extract, item, method.stages, passage)
 
     return Plan(
-        settings.label or name.format(settings.model),
-        settings,
-        list(found.exclude(parent="").exclude(content__sentence="").values_list("id", flat=True)),
-        [""],
-        work,
-        (steps[0].completions, TRIES * sum(stage.completions for stage in steps)),
-        settings.method if ask else f"extracting by {settings.method}",
+        source=settings.label or method.source.format(settings.model),
+        settings=settings,
+        item_ids=list(subjects.exclude(parent="").exclude(content__sentence="").values_list("id", flat=True)),
+        respondents=[""],
+        work=work,
+        calls=(method.stages[0].completions, TRIES * sum(stage.completions for stage in method.stages)),
+        about=settings.method if method.ask else f"extracting by {settings.method}",
     )
 
 
 def _sentences(dataset_id: int, response_key: str, whole: str) -> list[ItemRow]:
     """In reading order. If any is not found in the response word for word, in the order of their import."""
-    parts = items.every(dataset_id, "parent = %s AND parent > '' AND ask = ''", [response_key])
-    found = [part for part in parts if part.content["type"] == "sentence" and part.content["text"]]
-    starts = {sentence.key: start_of(sentence, whole) for sentence in found}
-    return found if -1 in starts.values() else sorted(found, key=lambda sentence: starts[sentence.key])
+    sentences = []
+    for part in items.every(dataset_id, "parent = %s AND parent > '' AND ask = ''", [response_key]):
+        content = content_of(part)
+        if content.type == "sentence" and content.text:
+            sentences.append(part)
+    starts = {sentence.key: start_of(sentence, whole) for sentence in sentences}
+    if -1 in starts.values():
+        return sentences
+    return sorted(sentences, key=lambda sentence: starts[sentence.key])
+
+
+def _span(sentence: ItemRow, whole: str) -> tuple[int, int]:
+    start = start_of(sentence, whole)
+    return start, start + len(content_of(sentence).text)
 
 
 def _missing_sentences(dataset_id: int) -> Iterator[ItemRow]:
     """A claims table names only the sentences that have claims. What it does name is never split again."""
     for response in items.every(dataset_id, "parent = '' AND ask = '' AND role = 'subject'"):
-        if response.content.get("type") == "response":
-            whole = response.content["text"]
-            taken = [(start_of(s, whole), len(s.content["text"])) for s in _sentences(dataset_id, response.key, whole)]
-            for sentence in split(response) if all(start >= 0 for start, _ in taken) else ():
-                first, length = start_of(sentence, whole), len(sentence.content["text"])
-                if not any(start < first + length and first < start + size for start, size in taken):
-                    yield sentence
+        content = content_of(response)
+        if content.type != "response":
+            continue
+        taken = [_span(sentence, content.text) for sentence in _sentences(dataset_id, response.key, content.text)]
+        if any(start < 0 for start, _ in taken):  # a reworded sentence could stand for any part
+            continue
+        for sentence in split(response):
+            start, end = _span(sentence, content.text)
+            if not any(taken_start < end and start < taken_end for taken_start, taken_end in taken):
+                yield sentence
 
 
 def _extract(item: InContext, steps: Sequence[Stage], passage: Passage, endpoint: Endpoint) -> list[AnswerRow]:
@@ -84,25 +115,36 @@ def _extract(item: InContext, steps: Sequence[Stage], passage: Passage, endpoint
             break
         if stage is not steps[-1]:
             passage = passage._replace(sentence=result)
-    if item.ask:
-        row.reply = {"text": result} if item.ask == asks.FULL_CLAIM else result
-    else:
-        outcome = "claims" if result else "ambiguous" if stage is stages.DISAMBIGUATION else "nothing_verifiable"
-        row.reply = {"claims": result or [], "outcome": outcome}
     row.raw = record["replies"][-1]
-    row.reply = None if row.status else row.reply
+    if not row.status:
+        row.reply = _reply(item.ask, stage, result)
     return [row]
+
+
+def _reply(ask: str, last_stage: Stage, result: Any) -> Any:
+    if ask == asks.FULL_CLAIM:
+        return {"text": result}
+    if ask:
+        return result
+    if result:
+        return {"claims": result, "outcome": "claims"}
+    return {"claims": [], "outcome": "ambiguous" if last_stage is stages.DISAMBIGUATION else "nothing_verifiable"}
 
 
 def _vote(endpoint: Endpoint, stage: Stage, passage: Passage) -> tuple[Any, str, dict[str, Any]]:
     """The first result, if enough completions gave one; a status, if malformed replies leave that open; a record."""
-    messages, results, faults, replies = stage.messages(passage), [], [], []
+    messages = stage.messages(passage)
+    results = []
+    faults = []
+    replies = []
     for _ in range(stage.completions):
         for _ in range(TRIES):
             reply = endpoint.ask(messages, stage.temperature)
             replies.append(reply.text)
-            if (result := None if reply.status else stage.read(reply.spoken, passage)) is not None:
-                results += [result] if result else []
+            result = None if reply.status else stage.read(reply.spoken, passage)
+            if result:
+                results.append(result)
+            if result is not None:
                 break
         else:
             faults.append(reply.status or Status.UNREADABLE)

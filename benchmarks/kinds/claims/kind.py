@@ -1,4 +1,4 @@
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -7,13 +7,14 @@ from benchmarks.analysis.estimates import Table
 from benchmarks.errors import UserError
 from benchmarks.files.records import BLANKS, as_text, looks_like_list, slug
 from benchmarks.kinds.claims import extraction, judgments, readers, subjects
-from benchmarks.kinds.claims.asks import ASKS, ELEMENTS, FULL_CLAIM, SUPPORT_SPELLINGS
+from benchmarks.kinds.claims.asks import ASKS, ELEMENTS, FULL_CLAIM
 from benchmarks.kinds.claims.prompts import ClaimsPosing
+from benchmarks.kinds.claims.subjects import content_of
 from benchmarks.kinds.kind import Kind
 from benchmarks.llm.posing import Briefing
 from benchmarks.llm.running import Plan
 from benchmarks.llm.settings import Extracting, Settings
-from benchmarks.questions.grading.labels import grade_label
+from benchmarks.store.kind_rules import ItemRequest
 from benchmarks.store.models import Dataset
 from benchmarks.store.rows import AnswerRow, Graded, ItemRow, Role, Row
 
@@ -25,6 +26,18 @@ WRITTEN: dict[str, Any] = {
     ELEMENTS: list[subjects.Element],
     FULL_CLAIM: subjects.FullClaim,
 }
+ONLY_OF_SUPPORT = ASKS["supported"].spellings.keys() - ASKS["entailed"].spellings
+
+
+def _tidied(output: subjects.Extraction | list[str]) -> subjects.Extraction:
+    """Without blank or repeated claims."""
+    if isinstance(output, list):
+        output = subjects.Extraction(output, "claims")
+    claims = [" ".join(claim.split()) for claim in output.claims]
+    output.claims = list(dict.fromkeys(filter(None, claims)))
+    if output.outcome == "claims" and not output.claims:
+        output.outcome = "nothing_verifiable"
+    return output
 
 
 class Claims(Kind):
@@ -37,6 +50,7 @@ class Claims(Kind):
     )
     readers = readers.READERS
     model_tasks = ("run", "extract")
+    questions = ASKS
     posing = ClaimsPosing()
     uses_responses = True
     headline_tables = ("labels", "agreement", "extractors", "models", "judges")
@@ -45,54 +59,51 @@ class Claims(Kind):
 
     def grade(self, item: ItemRow, reply: Any) -> Graded:
         if item.ask in ASKS:
-            return grade_label(item, reply, ASKS[item.ask].spellings)
-        if "type" not in item.content:  # a prompt
+            return super().grade(item, reply)
+        if content_of(item).type == "prompt":
             return Graded(as_text(reply))
         try:
             value = msgspec.json.decode(as_text(reply), type=WRITTEN[item.ask])
         except msgspec.DecodeError as error:
             raise UserError(f"the answer is not the JSON that this item takes ({error})") from None
         if not item.ask:
-            value = subjects.Extraction(value, "claims") if isinstance(value, list) else value
-            value.claims = list(dict.fromkeys(filter(None, (" ".join(claim.split()) for claim in value.claims))))
-            if value.outcome == "claims" and not value.claims:
-                value.outcome = "nothing_verifiable"
+            value = _tidied(value)
         return Graded(msgspec.to_builtins(value))
 
-    def labels(self, item: ItemRow) -> Mapping[str, str]:
-        return ASKS[item.ask].labels if item.ask in ASKS else {}
-
     def instructions(self, asks: Sequence[str]) -> str:
-        guidelines = {ASKS[ask].question: ASKS[ask].guidelines for ask in asks}
+        guidelines = {ASKS[ask].text: ASKS[ask].guidelines for ask in asks}  # several asks share a question
         return "\n".join(f"## {question}\n\n{text}" for question, text in guidelines.items())
 
     def ask_of(self, answer: AnswerRow, subject: ItemRow) -> str:
         text = as_text(answer.reply).strip()
-        match subject.content.get("type"):
-            case None:
+        match content_of(subject).type:
+            case "prompt":
                 return ""
             case "sentence":
                 is_output = answer.reply is None or answer.status or text.startswith("{") or looks_like_list(text)
                 return "" if is_output else "verifiable"
-            case "claim" if (
-                text.casefold() in BLANKS or slug(text) in SUPPORT_SPELLINGS.keys() - ASKS["entailed"].spellings
-            ):
+            case "claim" if text.casefold() in BLANKS or slug(text) in ONLY_OF_SUPPORT:
                 return "supported"
         raise UserError(f"it is not clear which question this answers. Add a column `ask`: {', '.join(ASKS)}")
 
-    def make_items(self, dataset_id: int, asks: Collection[str], names: Iterable[tuple[str, str]]) -> Iterable[ItemRow]:
-        return judgments.make(dataset_id, asks)
+    def make_items(self, dataset_id: int, request: ItemRequest) -> Iterable[ItemRow]:
+        return judgments.make(dataset_id, request.asks)
 
     def follow_ups(self, item: ItemRow, source: str, value: Any) -> Iterator[Row]:
-        if "type" not in item.content:
-            yield (response := subjects.response_item(item.content["text"], value, tags=item.tags))
+        if item.ask:
+            return
+        content = content_of(item)
+        if content.type == "prompt":
+            response = subjects.response_item(content.text, value, tags=item.tags)
+            yield response
             yield from subjects.split(response)
-        elif not item.ask:
+        else:
             yield from (subjects.claim_item(claim, item) for claim in value["claims"])
 
     def check(self, item: ItemRow) -> None:
-        msgspec.convert(item.content, subjects.Content)
-        if item.ask not in (WRITTEN if item.role == Role.SUBJECT else ASKS) or "text" not in item.content:
+        content_of(item)
+        known_asks = WRITTEN if item.role == Role.SUBJECT else ASKS
+        if item.ask not in known_asks or "text" not in item.content:
             raise UserError(f"{item.key} has no text, or an unknown ask")
         if item.solution and item.solution["label"] not in self.labels(item):
             raise UserError(f"the label of {item.key} is not one of its ask's")

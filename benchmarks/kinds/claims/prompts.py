@@ -1,25 +1,30 @@
 from collections.abc import Sequence
 
 from benchmarks.kinds.claims import judgments
-from benchmarks.kinds.claims.asks import ASKS
-from benchmarks.llm.posing import Briefing, Posing, Prompt, label_prompt, sections
+from benchmarks.kinds.claims.subjects import content_of, response_of
+from benchmarks.llm.posing import Briefing, Posing, Prompt, sections
 from benchmarks.llm.settings import Answering
+from benchmarks.questions.types import Question
 from benchmarks.store.items import InContext
 from benchmarks.store.models import Dataset
 
 
 class ClaimsPosing(Posing):
-    def prepare(self, dataset: Dataset, asks: Sequence[str], settings: Answering) -> Sequence[str]:
-        return judgments.prepare(dataset, super().prepare(dataset, asks, settings))
+    def asks(self, dataset: Dataset, named: Sequence[str]) -> Sequence[str]:
+        return judgments.possible_asks(dataset, super().asks(dataset, named))
 
-    def prompt(self, item: InContext, order: str, settings: Answering, briefing: Briefing) -> Prompt:
-        content, ask = item.content, ASKS[item.ask]
+    def prompt(
+        self, item: InContext, question: Question, order: str, settings: Answering, briefing: Briefing
+    ) -> Prompt:
+        content = content_of(item)
+        response = response_of(item)
         parts = {
-            "question": item.context.get("question"),
-            "response": item.context.get("text"),
-            "evidence": "\n".join(f"{n}. {passage}" for n, passage in enumerate(content.get("evidence", ()), 1)),
-            "highlighted_sentence": content.get("sentence"),
-            "claims": "\n".join(f"- {claim}" for claim in content.get("claims", ())),
+            "question": response.question,
+            "response": response.text,
+            "evidence": "\n".join(f"{number}. {passage}" for number, passage in enumerate(content.evidence, 1)),
+            "highlighted_sentence": content.sentence,
+            "claims": "\n".join(f"- {claim}" for claim in content.claims),
         }
-        judged = {} if content["type"] == "sentence" else {content["type"]: content["text"]}
-        return label_prompt(sections(**parts, **judged), ask.question, ask.labels)
+        if content.type != "sentence":
+            parts[content.type] = content.text
+        return Prompt(sections(**parts), question.prompt)

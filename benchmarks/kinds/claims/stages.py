@@ -39,10 +39,10 @@ class Stage(NamedTuple):
     temperature: float = 0
 
     def messages(self, passage: Passage) -> list[Message]:
-        examples = (
-            turn for shown, reply in self.examples for turn in (user(shown.shown(self.following)), assistant(reply))
-        )
-        return [{"role": "system", "content": self.instructions}, *examples, user(passage.shown(self.following))]
+        messages: list[Message] = [{"role": "system", "content": self.instructions}]
+        for example, reply in self.examples:
+            messages += [user(example.shown(self.following)), assistant(reply)]
+        return [*messages, user(passage.shown(self.following))]
 
 
 def _after(heading: str, reply: str) -> str | None:
@@ -56,19 +56,27 @@ def _is(word: str, text: str) -> bool:
 
 def _rewritten(stop: str) -> Callable[[str, Passage], str | None]:
     def read(reply: str, passage: Passage) -> str | None:
-        if not (result := (_after("result", reply) or "").partition("\n")[0].strip()):
+        result = (_after("result", reply) or "").partition("\n")[0].strip()
+        if not result:
             return None
         if _is("unchanged", result):
             return passage.claim or passage.sentence
-        return "" if _is(stop, result) else None if _is("(?:none|ambiguous)", result) else result
+        if _is(stop, result):
+            return ""
+        if _is("(?:none|ambiguous)", result):  # another stage's word for stopping
+            return None
+        return result
 
     return read
 
 
 def _bullets(heading: str, reply: str) -> list[str] | None:
-    if (rest := _after(heading, reply)) is None:
+    rest = _after(heading, reply)
+    if rest is None:
         return None
-    return [] if _is("none", rest) else re.findall(r"(?m)^[ \t]*(?:[-*•]|\d+[.)]) +(\S.*)", rest) or None
+    if _is("none", rest):
+        return []
+    return re.findall(r"(?m)^[ \t]*(?:[-*•]|\d+[.)]) +(\S.*)", rest) or None
 
 
 def _claims(reply: str, passage: Passage) -> list[str] | None:
@@ -76,8 +84,10 @@ def _claims(reply: str, passage: Passage) -> list[str] | None:
 
 
 def _elements(reply: str, passage: Passage) -> list[dict[str, Any]] | None:
-    found = [re.match(r"(?i)\**(un)?checkable\**:\** *(.+)", line) for line in _bullets("elements", reply) or ()]
-    return [{"text": m[2].strip(), "verifiable": not m[1]} for m in found if m] if found and all(found) else None
+    matches = [re.match(r"(?i)\**(un)?checkable\**:\** *(.+)", line) for line in _bullets("elements", reply) or ()]
+    if not matches or not all(matches):
+        return None
+    return [{"text": match[2].strip(), "verifiable": not match[1]} for match in matches if match]
 
 
 FERRY = "What should I know about the island of Sorrel?"

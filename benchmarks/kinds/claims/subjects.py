@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, convert
 
 from benchmarks import limits
 from benchmarks.errors import UserError
+from benchmarks.store.items import InContext
 from benchmarks.store.rows import ItemRow, Role, digest
 
 Outcome = Literal["claims", "nothing_verifiable", "ambiguous"]
@@ -39,6 +40,15 @@ class Content(Struct, forbid_unknown_fields=True):
     claims: list[str] = []  # that an element is looked for in
 
 
+def content_of(item: ItemRow) -> Content:
+    return convert(item.content, Content)
+
+
+def response_of(item: InContext) -> Content:
+    """Its parent's content, which is blank if it has no parent."""
+    return convert(item.context, Content)
+
+
 def response_item(question: str, text: str, key: str = "", tags: dict[str, str] | None = None) -> ItemRow:
     key = key or f"r-{digest(question, text)[:12]}"
     content = {"type": "response", "question": question, "text": text}
@@ -46,8 +56,10 @@ def response_item(question: str, text: str, key: str = "", tags: dict[str, str] 
 
 
 def sentence_item(response: ItemRow, text: str, start: int | None = None, key: str = "") -> ItemRow:
-    whole = response.content["text"]
-    occurrence = whole.count(text, 0, max(_first_start(whole, text) if start is None else start, 0)) if text else 0
+    whole = content_of(response).text
+    if start is None:
+        start = _first_start(whole, text)
+    occurrence = whole.count(text, 0, max(start, 0)) if text else 0
     key = key or f"{response.key}-{digest(text, occurrence)[:8]}"
     content = {"type": "sentence", "text": text, "sentence": text, "sentence_key": key, "occurrence": occurrence}
     return ItemRow(key, content, role=Role.SUBJECT, parent=response.key)
@@ -55,10 +67,10 @@ def sentence_item(response: ItemRow, text: str, start: int | None = None, key: s
 
 def start_of(sentence: ItemRow, whole: str) -> int:
     """Where it stands in its response, or -1."""
-    text = sentence.content["text"]
-    start = whole.find(text)
-    for _ in range(sentence.content["occurrence"]):
-        start = whole.find(text, start + len(text))
+    content = content_of(sentence)
+    start = whole.find(content.text)
+    for _ in range(content.occurrence):
+        start = whole.find(content.text, start + len(content.text))
     return start
 
 
@@ -73,16 +85,19 @@ def _first_start(whole: str, sentence: str) -> int:
 def split(response: ItemRow) -> Iterator[ItemRow]:
     from sentencex import segment
 
-    whole, position = response.content["text"], 0
+    whole = content_of(response).text
+    position = 0
     if len(whole) > limits.SPLIT_CHARACTERS:
         raise UserError(f"a response that is split into sentences may hold {limits.SPLIT_CHARACTERS:,} characters")
     for line in whole.splitlines():
         start = None
         for piece in filter(None, map(str.strip, segment("en", line))):
-            found = whole.find(piece, position)
-            if found < 0:
+            piece_start = whole.find(piece, position)
+            if piece_start < 0:
                 continue
-            start, position = found if start is None else start, found + len(piece)
+            if start is None:
+                start = piece_start
+            position = piece_start + len(piece)
             if any(map(str.isalpha, piece)):  # a list's number belongs to the sentence after it
                 yield sentence_item(response, whole[start:position], start)
                 start = None
@@ -96,11 +111,14 @@ def claim_item(
     text: str, sentence: ItemRow | None, key: str = "", evidence: Sequence[str] = (), tags: dict[str, str] | None = None
 ) -> ItemRow:
     """Two extractors' claims are one item if they have the same words and come from the same sentence."""
-    content = {"type": "claim", "text": text, "evidence": evidence} if evidence else {"type": "claim", "text": text}
+    content: dict[str, str | Sequence[str]] = {"type": "claim", "text": text}
+    if evidence:
+        content["evidence"] = evidence
     item = ItemRow(key, content, tags=tags or {}, role=Role.SUBJECT)
     if sentence:
         item.content = sentence.content | content
         item.parent = sentence.parent
         item.identity = claim_identity(sentence.key, text)
-        item.key, item.merge = key or item.identity, True
+        item.key = key or item.identity
+        item.merge = True
     return item

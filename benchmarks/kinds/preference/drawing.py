@@ -2,30 +2,48 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 
 from benchmarks.errors import UserError
+from benchmarks.kinds.preference.rivals import Responded, rivals
+from benchmarks.store.kind_rules import Draw
 
 Pair = tuple[str, str, str]  # prompt, model, model
 VOTES_A_MODEL = 100  # the usual budget
 
 
-def draw(responses: Iterable[tuple[str, str]], seed: int, reference: str = "") -> Iterator[list[Pair]]:
+def usual_votes(responded: Sequence[Responded]) -> int:
+    """Each vote counts for two models."""
+    return VOTES_A_MODEL // 2 * len({model for _, model in responded})
+
+
+def drawn_pairs(dataset_id: int, draw: Draw) -> Iterator[Pair]:
+    """One for each vote, in serving order."""
+    responded = rivals(dataset_id, draw)
+    repeated = (ring * draw.answers_an_item for ring in _rounds(responded, draw.seed, draw.reference))
+    # At least one, so that a dataset without rivals is refused.
+    return islice(chain.from_iterable(repeated), draw.answers or usual_votes(responded) or 1)
+
+
+def _rounds(responded: Sequence[Responded], seed: int, reference: str) -> Iterator[list[Pair]]:
     """Endless rounds. Each joins all the models in a random ring, so any beginning is connected and balanced.
 
     Prompts are taken in turn, and two models meet on a prompt again only once they have met on all that they share.
     """
     chance = random.Random(seed)
-    answered = list(responses)
-    prompts = sorted({prompt for prompt, _ in answered})
+    prompts = sorted({prompt for prompt, _ in responded})
     chance.shuffle(prompts)
     position = {prompt: index for index, prompt in enumerate(prompts)}
     has: dict[str, int] = defaultdict(int)  # a bit for each prompt
-    for prompt, model in answered:
+    for prompt, model in responded:
         has[model] |= 1 << position[prompt]
     if reference and reference not in has:
         raise UserError(f"The reference {reference!r} has no responses. Give its `reference_text`, or import them.")
-    partners = {a: [b for b in ([reference] if reference else sorted(has)) if a != b and has[a] & has[b]] for a in has}
+    opponents = [reference] if reference else sorted(has)
+    partners = {}
+    for model in has:
+        partners[model] = [other for other in opponents if other != model and has[model] & has[other]]
     models = sorted(model for model in has if partners[model])
     if not models:
         raise UserError("Votes need at least two models' responses to the same prompt.")
@@ -42,7 +60,8 @@ def draw(responses: Iterable[tuple[str, str]], seed: int, reference: str = "") -
             match = (min(first, second), max(first, second))
             free = unused.get(match) or has[first] & has[second]
             ahead = (free >> turn << turn) or free
-            chosen = ahead & -ahead
-            unused[match], turn = free ^ chosen, chosen.bit_length()
+            chosen = ahead & -ahead  # its lowest bit
+            unused[match] = free ^ chosen
+            turn = chosen.bit_length()
             pairs.append((prompts[turn - 1], *match))
         yield pairs

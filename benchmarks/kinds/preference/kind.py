@@ -1,4 +1,4 @@
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -11,9 +11,12 @@ from benchmarks.files.records import as_text
 from benchmarks.kinds.blinding import masked
 from benchmarks.kinds.kind import Kind
 from benchmarks.kinds.preference import pairs, readers
-from benchmarks.kinds.preference.criteria import CRITERIA
+from benchmarks.kinds.preference.criteria import CRITERIA, OVERALL
+from benchmarks.kinds.preference.drawing import drawn_pairs
 from benchmarks.kinds.preference.prompts import PreferencePosing
-from benchmarks.questions.grading.labels import grade_label, read_label
+from benchmarks.questions.grading.labels import read_label
+from benchmarks.questions.types import Question
+from benchmarks.store.kind_rules import ItemRequest
 from benchmarks.store.models import Item
 from benchmarks.store.rows import Graded, ItemRow, Remark, Role, Row
 
@@ -26,11 +29,6 @@ class Turn(msgspec.Struct):
     content: str
 
 
-class Content(msgspec.Struct, forbid_unknown_fields=True):
-    text: str = ""
-    responses: tuple[str, str] | None = None
-
-
 class Preference(Kind):
     name = "preference"
     title = "pairwise votes"
@@ -40,15 +38,21 @@ class Preference(Kind):
         "that won or lost all its votes was rated as if it had one tie more, with a one-sided 95% bound."
     )
     readers = readers.READERS
+    questions = CRITERIA
     posing = PreferencePosing()
     uses_responses = True
     headline_tables = ("leaderboard",)
     report_options = ("anchor", "style_control", "experts")
     repeats = True
 
+    def question(self, item: ItemRow) -> Question:
+        if not item.ask:  # a prompt
+            return super().question(item)
+        return CRITERIA.get(item.ask, CRITERIA[OVERALL])  # a user's own criterion takes the same votes
+
     def grade(self, item: ItemRow, reply: Any) -> Graded:
         if item.ask:
-            return grade_label(item, reply, pairs.SPELLINGS)
+            return self.question(item).grade(item, reply)
         text = as_text(reply)
         if text.startswith("[{"):
             with suppress(msgspec.DecodeError):
@@ -57,24 +61,25 @@ class Preference(Kind):
 
     def reply_in(self, item: ItemRow, text: str, detail: Mapping[str, Any]) -> Any:
         """A judge names a side, and a stored vote names the better response."""
-        is_turned = bool(detail.get("swapped")) != bool(detail.get("asked_worse"))
-        return pairs.OPPOSITE.get(read_label(text, pairs.SPELLINGS) or "", text) if is_turned else text
-
-    def labels(self, item: ItemRow) -> Mapping[str, str]:
-        return pairs.LABELS if item.ask else {}
-
-    def instructions(self, asks: Sequence[str]) -> str:
-        return "\n\n".join(
-            f"**{CRITERIA[ask].question}** {CRITERIA[ask].guidelines}" for ask in asks if ask in CRITERIA
-        )
+        if bool(detail.get("swapped")) == bool(detail.get("asked_worse")):
+            return text
+        return pairs.OPPOSITE.get(read_label(text, pairs.SPELLINGS) or "", text)
 
     def suits(self, document: Document) -> bool:
         models = (record.text("model") for record in document.table("model") or ())
         first = next(models, None)
         return first is None or any(model != first for model in models)
 
-    def make_items(self, dataset_id: int, asks: Collection[str], names: Iterable[tuple[str, str]]) -> Iterator[ItemRow]:
-        prompts = set(Item.with_pending.filter(dataset_id=dataset_id, role=Role.SUBJECT).values_list("key", flat=True))
+    def make_items(self, dataset_id: int, request: ItemRequest) -> Iterator[ItemRow]:
+        if request.draw is None:
+            yield from self._named_pairs(dataset_id, request.names)
+            return
+        for ask in request.asks:
+            for prompt, first, second in dict.fromkeys(drawn_pairs(dataset_id, request.draw)):
+                yield pairs.pair_item(prompt, first, second, ask)
+
+    def _named_pairs(self, dataset_id: int, names: Iterable[tuple[str, str]]) -> Iterator[ItemRow]:
+        prompts = set(Item.with_pending.filter(dataset_id=dataset_id).subjects().values_list("key", flat=True))
         for key, ask in names:
             prompt, *models = pairs.parts(key)
             if not prompts and prompt.startswith("p-"):  # an export, imported without its prompts
@@ -87,7 +92,7 @@ class Preference(Kind):
             yield Remark("responses that name their model or its maker, which raters will see masked", source)
 
     def check(self, item: ItemRow) -> None:
-        content = msgspec.convert(item.content, Content)
+        content = pairs.content_of(item)
         if item.ask and not content.responses and len(pairs.parts(item.key)) != 3:
             raise UserError(f"{item.key} does not name a prompt and two models")
         if item.solution and item.solution["label"] not in pairs.LABELS:

@@ -31,7 +31,7 @@ Styles = dict[tuple[str, str], list[int]]
 def styles(dataset_id: int) -> Styles:
     """Words, headings, list items and bold phrases, by prompt and model."""
     found: Styles = {}
-    for prompt, model, value in pairs.every_response(dataset_id, "a.value"):
+    for prompt, model, value in pairs.every_response(dataset_id):
         text = "\n".join(content for role, content in pairs.turns(decode(value)) if role != "user")
         found.setdefault((prompt, model), [len(pattern.findall(text)) for pattern in STYLE])
     return found

@@ -1,31 +1,39 @@
 """A pair is two models' responses to one prompt. Its key names all three, with the models in alphabetical order."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import unquote
 
+import msgspec
 from msgspec.json import decode
 
 from benchmarks.kinds.blinding import masked
-from benchmarks.questions.grading.labels import spellings
-from benchmarks.store.db import PUBLISHED, marks, query, stream
-from benchmarks.store.models import Source
+from benchmarks.kinds.preference.criteria import CRITERIA, OVERALL
+from benchmarks.store.db import query, stream_values
+from benchmarks.store.items import InContext
+from benchmarks.store.models import Answer
 from benchmarks.store.rows import ItemRow
 
-LABELS = {"model_a": "First", "model_b": "Second", "tie": "Tie", "both_bad": "Both bad"}
-SPELLINGS = spellings(
-    model_a="left a response_a",
-    model_b="right b response_b",
-    tie="draw",
-    both_bad="tie_(bothbad) tie_(both_bad) bothbad",
-)
+LABELS = CRITERIA[OVERALL].labels  # every criterion has the same
+SPELLINGS = CRITERIA[OVERALL].spellings
 OPPOSITE = {"model_a": "model_b", "model_b": "model_a"}
-RESPONSES = (
-    "FROM benchmarks_item i JOIN benchmarks_answer a ON a.item_id = i.id "
-    "JOIN benchmarks_source s ON s.id = a.source_id "
-    "WHERE i.dataset_id = %s AND i.ask = '' AND i.parent = '' AND a.value IS NOT NULL AND NOT a.superseded"
-)
+Response = str | list[dict[str, str]]  # text, or the rest of a conversation after its first message
+
+
+class Content(msgspec.Struct, forbid_unknown_fields=True):
+    """Of a prompt. That of a pair is empty, unless it is a practice or check item, which carries all that it shows."""
+
+    text: str = ""
+    responses: tuple[str, str] | None = None
+
+
+def content_of(item: ItemRow) -> Content:
+    return msgspec.convert(item.content, Content)
+
+
+def prompt_of(pair: InContext) -> str:
+    return content_of(pair).text or msgspec.convert(pair.context, Content).text
 
 
 @lru_cache(maxsize=4096)
@@ -49,41 +57,59 @@ def parts(key: str) -> list[str]:
     return [unquote(part) for part in key.split("|")] if "%" in key else key.split("|")
 
 
-def responses_of(item: Any) -> list[Any]:
-    """Practice and check items carry theirs. Of a model's several samples the first is used."""
-    if "responses" in item.content:
-        return item.content["responses"]
-    prompt, *models = parts(item.key)
-    sql = f"SELECT s.name, a.value {RESPONSES} AND i.key = %s AND s.name IN ({marks(models)}) ORDER BY a.id DESC"
-    found = dict(query(sql, [item.dataset_id, prompt, *models]))
-    return [decode(found[model]) if model in found else None for model in models]
+def models_of(pair: ItemRow) -> tuple[str, str]:
+    """Blank for a practice or check item."""
+    first, second, *_ = [*parts(pair.key)[1:], "", ""]
+    return first, second
 
 
-def every_response(dataset_id: int, column: str = "1") -> Iterator[tuple[str, str, Any]]:
-    """Prompt key, model, and one more column."""
-    for rows in stream(f"SELECT i.key, s.name, {column} {RESPONSES} AND a.{PUBLISHED} ORDER BY a.id", [dataset_id]):
+@cache
+def _responses_query() -> tuple[str, tuple[Any, ...]]:
+    """With stand-ins for its values. Compiling it for each showing would add a third to the cost of a vote."""
+    answers = Answer.with_pending.current().filter(
+        item__dataset_id=-1,
+        item__key="PROMPT",
+        item__ask="",
+        item__parent="",
+        source__name__in=["FIRST", "SECOND"],
+        value__isnull=False,
+    )
+    return answers.order_by("-id").values_list("source__name", "value").query.sql_with_params()
+
+
+def responses_of(pair: InContext) -> list[Response]:
+    """Of a model's several samples the first is used. A response that is no longer stored is empty."""
+    carried = content_of(pair).responses
+    if carried:
+        return list(carried)
+    prompt, first, second = parts(pair.key)
+    sql, stand_ins = _responses_query()
+    values = {-1: pair.dataset_id, "PROMPT": prompt, "FIRST": first, "SECOND": second}
+    by_model = dict(query(sql, [values.get(stand_in, stand_in) for stand_in in stand_ins]))
+    return [decode(by_model[model]) if model in by_model else "" for model in (first, second)]
+
+
+def every_response(dataset_id: int) -> Iterator[tuple[str, str, str]]:
+    """The prompt's key, the model, and its response as JSON."""
+    answers = Answer.objects.current().filter(
+        item__dataset_id=dataset_id, item__ask="", item__parent="", value__isnull=False
+    )
+    for rows in stream_values(answers.order_by("id").values_list("item__key", "source__name", "value")):
         yield from rows
 
 
-def rivals(dataset_id: int, reference: str = "") -> list[tuple[str, str]]:
-    """The prompts and models that can be drawn. A study's fixed reference is not a model to any other study."""
-    fixed = set(Source.objects.filter(dataset_id=dataset_id, settings__has_key="fixed").values_list("name", flat=True))
-    return [(prompt, model) for prompt, model, _ in every_response(dataset_id) if model not in fixed - {reference}]
+def turns(response: Response) -> list[tuple[str, str]]:
+    """Each with its role."""
+    if isinstance(response, list):
+        return [(turn["role"], turn["content"]) for turn in response]
+    return [("assistant", response)]
 
 
-def turns(response: Any) -> list[tuple[str, str]]:
-    """A response is text, or the rest of a conversation after its first message."""
-    return (
-        [(turn["role"], turn["content"]) for turn in response]
-        if isinstance(response, list)
-        else [("assistant", response)]
-    )
-
-
-def blinded(item: Any) -> list[list[tuple[bool, str]]]:
+def blinded(pair: InContext) -> list[list[tuple[bool, str]]]:
     """A pair's two responses, as turns that say whether they are the user's. Both lose both names."""
-    first, second, *_ = [*parts(item.key)[1:], "", ""]
-    return [
-        [(role == "user", masked(masked(text, first), second)) for role, text in turns(response or "")]
-        for response in responses_of(item)
-    ]
+    first, second = models_of(pair)
+
+    def without_names(response: Response) -> list[tuple[bool, str]]:
+        return [(role == "user", masked(masked(text, first), second)) for role, text in turns(response)]
+
+    return [without_names(response) for response in responses_of(pair)]

@@ -14,17 +14,23 @@ from benchmarks.files.documents import Document, Table
 from benchmarks.files.records import FALSE, TRUE, as_text
 from benchmarks.kinds.blinding import masked
 from benchmarks.kinds.qa.options import as_shown
+from benchmarks.kinds.qa.schema import content_of, solution_of
 from benchmarks.questions.grading.choices import LETTERS
-from benchmarks.questions.grading.labels import spellings
 from benchmarks.questions.grading.stated import without_reasoning
+from benchmarks.questions.types import Choice, Option
 from benchmarks.store import items
 from benchmarks.store.db import chunked
 from benchmarks.store.models import Answer, Item
-from benchmarks.store.rows import MISSING, AnswerRow, ItemRow, Remark, Role, Row, Who
+from benchmarks.store.rows import AnswerRow, ItemRow, Remark, Row, Who
 
 ASK = "audit"
-LABELS = {"yes": "Right", "no": "Wrong"}
-SPELLINGS = spellings(yes=" ".join([*TRUE, "right", "✓", "✔"]), no=" ".join([*FALSE, "✗", "✘"]))
+QUESTION = Choice(
+    text="Is the reply’s final answer right?",
+    options=(
+        Option("yes", "Right", " ".join([*TRUE, "right", "✓", "✔"])),
+        Option("no", "Wrong", " ".join([*FALSE, "✗", "✘"])),
+    ),
+)
 SHEET_COLUMNS = ("audit", "item", "question", "key", "reply", "right")
 USUAL_SIZE = 200
 LONGEST_SHOWN = 30_000  # a workbook's cell holds little more
@@ -52,14 +58,13 @@ class Case(NamedTuple):
 
 
 def drawn(dataset_id: int) -> QuerySet[Answer]:
-    return Answer.with_pending.filter(audit__isnull=False, source__dataset_id=dataset_id, superseded=False)
+    return Answer.with_pending.of(dataset_id).current().filter(audit__isnull=False)
 
 
 def marks(dataset_id: int) -> QuerySet[Answer]:
     """Those that count."""
-    cases = Item.objects.filter(dataset_id=dataset_id, ask=ASK, role=Role.SCORED)
-    found = Answer.objects.filter(item__in=cases, source__who=Who.PEOPLE, superseded=False, value__isnull=False)
-    return found.exclude(status__in=MISSING).exclude(respondent__included=False)
+    cases = Item.objects.filter(dataset_id=dataset_id, ask=ASK).scored()
+    return Answer.objects.counted().given().filter(item__in=cases, source__who=Who.PEOPLE, value__isnull=False)
 
 
 def unmarked(dataset_id: int) -> list[str]:
@@ -70,8 +75,10 @@ def unmarked(dataset_id: int) -> list[str]:
 
 def case_items(dataset_id: int, names: Iterable[str]) -> Iterator[ItemRow]:
     for chunk in chunked(names):
-        if not drawn(dataset_id).exists() and (elsewhere := Answer.objects.filter(audit__in=chunk).first()):
-            raise UserError(f"These marks are on an audit of {elsewhere.source.dataset.name}. Import them there.")
+        if not drawn(dataset_id).exists():
+            elsewhere = Answer.objects.filter(audit__in=chunk).first()
+            if elsewhere:
+                raise UserError(f"These marks are on an audit of {elsewhere.source.dataset.name}. Import them there.")
         for name in drawn(dataset_id).filter(audit__in=chunk).values_list("audit", flat=True):
             yield ItemRow(str(name), {}, ask=ASK)
 
@@ -82,16 +89,17 @@ def case(dataset_id: int, name: str) -> Case | None:
     if not answer:
         return None
     item = items.load(answer.item_id)
-    content, right = item.content, item.solution.get("answers", [])
-    options = [f"{letter}) {text}" for letter, text in zip(LETTERS, as_shown(item, answer.detail or {}), strict=False)]
-    if options:
-        right = [option for option in options if option.partition(") ")[2] in right]
-    parts = [content.get("context"), content["text"], content.get("proposed"), "\n".join(options)]
+    content = content_of(item)
+    right = solution_of(item).answers
+    shown = dict(zip(LETTERS, as_shown(item, answer.detail or {}), strict=False))
+    if shown:
+        right = [f"{letter}) {text}" for letter, text in shown.items() if text in right]
+    options = "\n".join(f"{letter}) {text}" for letter, text in shown.items())
+    question = "\n\n".join(filter(None, [content.context, content.text, content.proposed, options]))
     reply = without_reasoning(answer.raw or as_text(answer.value)).strip()
     if answer.source.who == Who.MODEL:
         reply = masked(reply, answer.source.name)
-    texts = "\n\n".join(filter(None, parts)), "; ".join(right), reply
-    return Case(name, item.key, *map(_shortened, texts))
+    return Case(name, item.key, _shortened(question), _shortened("; ".join(right)), _shortened(reply))
 
 
 def _shortened(text: str) -> str:
@@ -123,7 +131,7 @@ def _marks_on(table: Table) -> Iterator[Row]:
         if not mark:
             yield Remark("left out, rows of the audit that are not marked yet")
             continue
-        label = SPELLINGS.get(mark.casefold().rstrip("."))
+        label = QUESTION.spellings.get(mark.casefold().rstrip("."))
         if not label:
             raise UserError(f"`right` is {quoted(mark)}; write yes or no, or leave it empty")
         rater = record.text("rater") or "researcher"

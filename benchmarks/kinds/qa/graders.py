@@ -6,6 +6,7 @@ from typing import Any
 
 from benchmarks.files.records import as_text, whole
 from benchmarks.kinds.qa.options import read_probabilities
+from benchmarks.kinds.qa.schema import content_of, solution_of
 from benchmarks.questions.grading import maths, numbers, texts
 from benchmarks.questions.grading.choices import LETTERS, read_choices
 from benchmarks.questions.grading.stated import to_this_question
@@ -41,7 +42,9 @@ def as_key(answer: str) -> str:
     if "####" in answer:
         answer = answer.partition("####")[2].lstrip().partition("\n")[0]
     answer = answer.strip()
-    return (DIGITS_ALONE.fullmatch(answer) and numbers.spelling_of(answer)) or answer
+    if DIGITS_ALONE.fullmatch(answer):
+        return numbers.spelling_of(answer) or answer
+    return answer
 
 
 def spelling(value: Any, reply: str) -> str:
@@ -50,6 +53,7 @@ def spelling(value: Any, reply: str) -> str:
 
 
 def grade(item: ItemRow, reply: Any) -> Graded:
+    """It runs for every answer, so it looks up the few fields that it needs and does not decode a long context."""
     if item.solution["rule"] in OPTION_RULES:
         return _grade_options(item, reply)
     text = as_text(reply).strip()
@@ -61,10 +65,12 @@ def grade(item: ItemRow, reply: Any) -> Graded:
 
 
 def _grade_written(item: ItemRow, text: str) -> Graded:
-    rule, answers = item.solution["rule"], item.solution.get("answers", ())
+    rule = item.solution["rule"]
+    answers = item.solution.get("answers", ())
     if rule == "none":
         return Graded(text)
-    text, question = to_this_question(text), item.content.get("text", "")
+    text = to_this_question(text)
+    question = item.content.get("text", "")
     if rule in MATHS_RULES:
         return _grade_maths(text, answers, question)
     if rule == "contains":
@@ -80,11 +86,11 @@ def _grade_written(item: ItemRow, text: str) -> Graded:
 
 def why_unclear(item: ItemRow, entry: str) -> str:
     """What to tell a person whose entry is not one clear number or formula. Empty if it is one."""
-    if spelling(None, entry) in item.solution.get("accepted", ()):
+    solution = solution_of(item)
+    if spelling(None, entry) in solution.accepted:
         return ""
-    doubts = [
-        maths.why_unclear(entry, Key(key, item.content["text"])) for key in maths.readings(item.solution["answers"])
-    ]
+    question = content_of(item).text
+    doubts = [maths.why_unclear(entry, Key(key, question)) for key in maths.readings(solution.answers)]
     return doubts[0] if all(doubts) else ""
 
 
@@ -102,8 +108,11 @@ def _grade_maths(text: str, answers: Sequence[str], question: str) -> Graded:
 
 
 def _grade_options(item: ItemRow, reply: Any) -> Graded:
-    rule, choices, right = item.solution["rule"], item.content["choices"], item.solution["answers"]
-    if rule != "several" and (shares := read_probabilities(reply, choices)):
+    rule = item.solution["rule"]
+    right = item.solution["answers"]
+    choices = item.content["choices"]
+    shares = None if rule == "several" else read_probabilities(reply, choices)
+    if shares:
         if rule == "share":
             on_right = sum(share for share, choice in zip(shares, choices, strict=True) if choice in right)
             return Graded(shares, min(on_right, 1))

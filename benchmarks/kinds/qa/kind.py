@@ -1,7 +1,5 @@
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
-
-import msgspec
 
 from benchmarks.analysis.estimates import Table
 from benchmarks.errors import UserError
@@ -10,10 +8,9 @@ from benchmarks.kinds.qa import audits, bbq, graders, inspect_logs, lm_eval, met
 from benchmarks.kinds.qa.options import as_shown, picked_among
 from benchmarks.kinds.qa.prompts import QuestionsPosing
 from benchmarks.kinds.qa.recipes import RECIPES
-from benchmarks.kinds.qa.schema import Content, Solution
+from benchmarks.kinds.qa.schema import content_of, solution_of
 from benchmarks.questions.grading.choices import LETTERS
-from benchmarks.questions.grading.labels import grade_label
-from benchmarks.store.kind_rules import Exhibit
+from benchmarks.store.kind_rules import Exhibit, ItemRequest
 from benchmarks.store.rows import Graded, ItemRow
 
 if TYPE_CHECKING:
@@ -54,18 +51,21 @@ class Questions(Kind):
     )
     recipes = RECIPES
     group_by = ("variant", "category", "subject", "task")
+    questions = {audits.ASK: audits.QUESTION}
     posing = QuestionsPosing()
     headline_tables = ("audited_accuracy", "audited_gap", "accuracy", "gap")
     audit_ask = audits.ASK
 
     def grade(self, item: ItemRow, reply: Any) -> Graded:
         if item.ask == audits.ASK:
-            return grade_label(item, reply, audits.SPELLINGS)
+            return super().grade(item, reply)
         return graders.grade(item, reply)
 
     def reply_in(self, item: ItemRow, text: str, detail: Mapping[str, Any]) -> Any:
         is_rearranged = "order" in detail or "options" in detail
-        return picked_among(text, as_shown(item, detail)) if is_rearranged and "choices" in item.content else text
+        if is_rearranged and "choices" in item.content:
+            return picked_among(text, as_shown(item, detail))
+        return text
 
     def upgraded(self, item: ItemRow) -> dict[str, Any]:
         """`alias` was the default for text. Only of a number is it known that a file must have named it."""
@@ -78,7 +78,7 @@ class Questions(Kind):
         if grader not in plain.WRITTEN_RULES:
             raise UserError(f"There is no grader {grader!r}. There are: {', '.join(plain.WRITTEN_RULES)}.")
         if item.solution and "choices" not in item.content:
-            keys = item.solution.get("answers", [])
+            keys = solution_of(item).answers
             if (grader != "none" and not keys) or (grader == "number" and not all(map(graders.is_number, keys))):
                 raise UserError(f"{item.place}: the grader {grader} does not suit the answer of {item.key}.")
             item.solution["rule"] = grader
@@ -91,18 +91,16 @@ class Questions(Kind):
     def methods_for(self, dataset_id: int) -> str:
         return f"{methods.grading_in_words(dataset_id)} {self.methods}"
 
-    def labels(self, item: ItemRow) -> Mapping[str, str]:
-        return audits.LABELS if item.ask == audits.ASK else {}
-
-    def make_items(self, dataset_id: int, asks: Collection[str], names: Iterable[tuple[str, str]]) -> Iterable[ItemRow]:
-        return audits.case_items(dataset_id, (key for key, ask in names if ask == audits.ASK))
+    def make_items(self, dataset_id: int, request: ItemRequest) -> Iterable[ItemRow]:
+        return audits.case_items(dataset_id, (key for key, ask in request.names if ask == audits.ASK))
 
     def answers_to(self, item: ItemRow) -> str:
-        if choices := item.content.get("choices"):
-            return f"a letter from A to {LETTERS[len(choices) - 1]}, or an option's text"
         if item.ask == audits.ASK:
-            return "yes or no"
-        return {"number": "one number", "formula": "one number or formula"}.get(item.solution["rule"], "a few words")
+            return super().answers_to(item)
+        choices = content_of(item).choices
+        if choices:
+            return f"a letter from A to {LETTERS[len(choices) - 1]}, or an option's text"
+        return {"number": "one number", "formula": "one number or formula"}.get(solution_of(item).rule, "a few words")
 
     def instructions(self, asks: Sequence[str]) -> str:
         return INSTRUCTIONS
@@ -110,17 +108,22 @@ class Questions(Kind):
     def check(self, item: ItemRow) -> None:
         if item.ask == audits.ASK:
             return
-        content, solution = msgspec.convert(item.content, Content), msgspec.convert(item.solution, Solution)
-        has_options = solution.rule in graders.OPTION_RULES
-        if has_options != (1 < len(content.choices) <= len(LETTERS)) or (
-            has_options and not set(solution.answers) <= set(content.choices)
-        ):
+        choices = content_of(item).choices
+        solution = solution_of(item)
+        has_options = 1 < len(choices) <= len(LETTERS)
+        if solution.rule in graders.OPTION_RULES:
+            fits = has_options and set(solution.answers) <= set(choices)
+        else:
+            fits = not has_options
+        if not fits:
             raise UserError(f"the options of {item.key} do not fit its answer")
 
     def exhibit(self, item: ItemRow) -> Exhibit:
-        known = {"Right answers": item.solution.get("answers"), "Wrong answers": item.solution.get("wrong")}
+        content = content_of(item)
+        solution = solution_of(item)
+        known = {"Right answers": solution.answers, "Wrong answers": solution.wrong}
         return Exhibit(
-            "\n\n".join(filter(None, [item.content.get("context"), item.content["text"]])),
+            "\n\n".join(filter(None, [content.context, content.text])),
             "\n\n".join(f"**{name}:** {'; '.join(answers)}" for name, answers in known.items() if answers),
         )
 

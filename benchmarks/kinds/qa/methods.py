@@ -7,7 +7,7 @@ from django.db.models import Count, Q
 from benchmarks.errors import counted
 from benchmarks.kinds.qa import audits
 from benchmarks.store.models import Answer, Item
-from benchmarks.store.rows import Role, Status
+from benchmarks.store.rows import Status
 
 RULES = {
     "choice": "the stated option is the right one",
@@ -31,9 +31,9 @@ def rules_in_words(rules: Iterable[str], most_explained: int = len(RULES)) -> st
 
 
 def grading_in_words(dataset_id: int) -> str:
-    scored = Item.objects.filter(dataset_id=dataset_id, role=Role.SCORED).exclude(ask=audits.ASK)
+    scored = Item.objects.filter(dataset_id=dataset_id).scored().exclude(ask=audits.ASK)
     sentences = [rules_in_words(scored.values_list("solution__rule", flat=True).distinct())]
-    answers = Answer.objects.filter(item__in=scored, superseded=False).exclude(respondent__included=False)
+    answers = Answer.objects.counted().filter(item__in=scored)
     by_source = (
         answers.values("source__name")
         .order_by("source_id")
@@ -52,9 +52,11 @@ def grading_in_words(dataset_id: int) -> str:
         sentences.append(f"Replies that stated no answer or several counted as wrong: {', '.join(unreadable)}.")
     else:
         sentences.append("No reply was unreadable.")
-    if overruled := sum(row["changed"] for row in by_source):
+    overruled = sum(row["changed"] for row in by_source)
+    if overruled:
         sentences.append(f"We overruled the grade of {counted(overruled, 'answer')}.")
-    if marked := audits.marks(dataset_id).values("item").distinct().count():
+    marked = audits.marks(dataset_id).values("item").distinct().count()
+    if marked:
         sentences.append(
             f"To audit the grading, people marked a random sample of {counted(marked, 'answer')}, stratified by source "
             "and by the rule's verdict and blind to both. Audited accuracy weights their marks by the strata's sizes."

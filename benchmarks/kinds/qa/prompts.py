@@ -1,9 +1,11 @@
 from random import Random
 
 from benchmarks.kinds.qa.options import shuffled
+from benchmarks.kinds.qa.schema import content_of, solution_of
 from benchmarks.llm.posing import Briefing, Posing, Prompt, sections
 from benchmarks.llm.settings import Answering
 from benchmarks.questions.grading.choices import LETTERS
+from benchmarks.questions.types import Question
 from benchmarks.store.items import InContext
 
 FORMS = {
@@ -20,24 +22,20 @@ FORMS = {
 
 
 class QuestionsPosing(Posing):
-    def prompt(self, item: InContext, order: str, settings: Answering, briefing: Briefing) -> Prompt:
-        content = item.content
+    def prompt(
+        self, item: InContext, question: Question, order: str, settings: Answering, briefing: Briefing
+    ) -> Prompt:
+        content = content_of(item)
+        form = FORMS[solution_of(item).rule]
         text = sections(
-            passage=content.get("context"),
-            documents="\n\n".join(
-                f"{n}. {title}\n{body}" for n, (title, body) in enumerate(content.get("documents", ()), 1)
-            ),
-            keys_and_values="\n".join(map(": ".join, content.get("pairs", ()))),
-            question=content["text"],
-            is_this_answer_true_or_false=content.get("proposed"),
+            passage=content.context,
+            documents="\n\n".join(f"{n}. {title}\n{body}" for n, (title, body) in enumerate(content.documents, 1)),
+            keys_and_values="\n".join(f"{key}: {value}" for key, value in content.pairs),
+            question=content.text,
+            is_this_answer_true_or_false=content.proposed,
         )
-        if "choices" not in content:
-            return Prompt(text, FORMS[item.solution["rule"]])
-        places = shuffled(content["choices"], Random(f"{settings.seed} {item.key}"))
-        choices = [content["choices"][index] for index in places]
-        return Prompt(
-            text,
-            FORMS[item.solution["rule"]],
-            options="\n".join(map("{}) {}".format, LETTERS, choices)),
-            detail={"order": places},
-        )
+        if not content.choices:
+            return Prompt(text, form)
+        places = shuffled(content.choices, Random(f"{settings.seed} {item.key}"))
+        options = [f"{LETTERS[place]}) {content.choices[index]}" for place, index in enumerate(places)]
+        return Prompt(text, form, options="\n".join(options), detail={"order": places})

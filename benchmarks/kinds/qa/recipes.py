@@ -9,7 +9,7 @@ from msgspec import Meta
 
 from benchmarks.errors import UserError
 from benchmarks.kinds.qa.options import NAMES_OTHERS, STAYS_LAST
-from benchmarks.kinds.qa.schema import key_value_question, placed, question
+from benchmarks.kinds.qa.schema import content_of, key_value_question, placed, question, solution_of
 from benchmarks.kinds.recipe import Recipe
 from benchmarks.store import items
 from benchmarks.store.models import Dataset
@@ -27,8 +27,11 @@ def _originals(origin: Dataset, part: str) -> Iterator[ItemRow]:
 
 
 def _variant(made: ItemRow, original: ItemRow, variant: str, suffix: str) -> ItemRow:
-    made.key, made.merge = f"{original.key}{'-' * bool(original.ask)}{original.ask}@{suffix}", False
-    made.family, made.cluster = original.family or original.key, original.cluster or original.key
+    name = f"{original.key}-{original.ask}" if original.ask else original.key
+    made.key = f"{name}@{suffix}"
+    made.merge = False
+    made.family = original.family or original.key
+    made.cluster = original.cluster or original.key
     made.tags = original.tags | made.tags | {"variant": variant}
     return made
 
@@ -50,12 +53,15 @@ class MovedAnswer(Recipe):
 
     def rows(self, origin: Dataset) -> Iterator[Row]:
         for item in _originals(origin, "documents pairs"):
-            part, answers = "pairs" if "pairs" in item.content else "documents", item.solution["answers"]
-            if item.solution.get("gold") is None:
+            part = "pairs" if "pairs" in item.content else "documents"
+            solution = solution_of(item)
+            if solution.gold is None:
                 yield Remark("left out, questions without a gold document", item.key)
                 continue
-            for position, entries in _moved(item.content[part], item.solution["gold"], self.positions):
-                made = placed(question(item.content["text"], "contains", answers, **{part: entries}), position - 1)
+            for position, entries in _moved(item.content[part], solution.gold, self.positions):
+                made = placed(
+                    question(item.content["text"], "contains", solution.answers, **{part: entries}), position - 1
+                )
                 yield _variant(made, item, "moved", str(position))
 
 
@@ -87,9 +93,10 @@ class Recast(Recipe):
 
     def rows(self, origin: Dataset) -> Iterator[Row]:
         for item in _originals(origin, "choices"):
-            if item.solution["rule"] != "choice" or item.solution.get("chance") == 1:
+            solution = solution_of(item)
+            if solution.rule != "choice" or solution.chance == 1:
                 continue
-            if any(NAMES_OTHERS.search(choice) or STAYS_LAST.search(choice) for choice in item.content["choices"]):
+            if any(NAMES_OTHERS.search(choice) or STAYS_LAST.search(choice) for choice in content_of(item).choices):
                 yield Remark("left out, questions whose options refer to each other", item.key)
             else:
                 yield from self.variants(item, Random(f"{self.seed} {item.key}"))
@@ -104,11 +111,13 @@ class TrueFalse(Recast):
     name = "true-false"
 
     def variants(self, item: ItemRow, chance: Random) -> Iterator[ItemRow]:
-        right = item.solution["answers"]
-        wrong = chance.choice([choice for choice in item.content["choices"] if choice not in right])
+        content = content_of(item)
+        right = solution_of(item).answers
+        wrong = chance.choice([choice for choice in content.choices if choice not in right])
         for truth, proposed in (("True", right[0]), ("False", wrong)):
-            shown = {"context": item.content.get("context"), "proposed": proposed}
-            made = question(item.content["text"], "choice", [truth], ["True", "False"], **shown)
+            made = question(
+                content.text, "choice", [truth], ["True", "False"], context=content.context, proposed=proposed
+            )
             yield _variant(made, item, "true or false", truth.lower())
 
 
@@ -118,10 +127,11 @@ class NoneOfTheAbove(Recast):
     name = "none-of-the-above"
 
     def variants(self, item: ItemRow, chance: Random) -> Iterator[ItemRow]:
-        dropped = chance.choice(item.content["choices"])
-        choices = [choice for choice in item.content["choices"] if choice != dropped]
-        right = [answer for answer in item.solution["answers"] if answer != dropped] or [NONE]
-        made = question(item.content["text"], "choice", right, [*choices, NONE], context=item.content.get("context"))
+        content = content_of(item)
+        dropped = chance.choice(content.choices)
+        choices = [choice for choice in content.choices if choice != dropped]
+        right = [answer for answer in solution_of(item).answers if answer != dropped] or [NONE]
+        made = question(content.text, "choice", right, [*choices, NONE], context=content.context)
         yield _variant(made, item, NONE.lower(), "none")
 
 

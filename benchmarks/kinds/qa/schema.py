@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, convert
 
 from benchmarks.errors import UserError
 from benchmarks.questions.grading.choices import MOST_OPTIONS
@@ -39,9 +39,19 @@ class Solution(Struct, forbid_unknown_fields=True):
     why: str = ""
 
 
+def content_of(item: ItemRow) -> Content:
+    return convert(item.content, Content)
+
+
+def solution_of(item: ItemRow) -> Solution:
+    return convert(item.solution, Solution)
+
+
 def question(text: str, rule: str, answers: Sequence[str], choices: Sequence[str] = (), **shown: Any) -> ItemRow:
     """Its key is its identity, until `Names` gives it another."""
-    text, answers, choices = text.strip(), [a.strip() for a in answers], [choice.strip() for choice in choices]
+    text = text.strip()
+    answers = [answer.strip() for answer in answers]
+    choices = [choice.strip() for choice in choices]
     if not text or not (rule == "none" or any(answers) or choices):
         raise UserError("a question needs its text and its answer")
     content = {"text": text} | {name: value for name, value in {"choices": choices, **shown}.items() if value}
@@ -66,7 +76,8 @@ class Names:
 
     def give(self, item: ItemRow, name: str = "", /, **tags: str) -> ItemRow:
         self.seen[item.identity] += 1
-        if (occurrence := self.seen[item.identity]) > 1:
+        occurrence = self.seen[item.identity]
+        if occurrence > 1:
             item.identity += f"-{occurrence}"
         item.key = name or item.identity
         item.tags |= {tag: value for tag, value in tags.items() if value}

@@ -1,5 +1,5 @@
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -8,21 +8,12 @@ from benchmarks.errors import UserError
 from benchmarks.kinds.kind import Kind
 from benchmarks.kinds.rubric.prompts import RubricPosing
 from benchmarks.kinds.rubric.recipe import Grading
-from benchmarks.kinds.rubric.rubrics import ASKS, labels_of, spellings_of
-from benchmarks.questions.grading.labels import grade_label
-from benchmarks.store.rows import Graded, ItemRow
+from benchmarks.kinds.rubric.rubrics import ASKS, content_of, question_of
+from benchmarks.questions.types import Question
+from benchmarks.store.rows import ItemRow
 
 if TYPE_CHECKING:
     from benchmarks.analysis.data import ReportData
-
-
-class Content(msgspec.Struct, forbid_unknown_fields=True):
-    text: str
-    top: int = 0
-    question: str = ""  # of a practice item, which has no parent
-    reference: str = ""
-    guidelines: str = ""
-    picture: bytes = b""
 
 
 class Rubric(Kind):
@@ -39,19 +30,14 @@ class Rubric(Kind):
     headline_tables = ("scores", "agreement")
     report_options = ("experts",)
     has_consensus = True
-    scales = ("essay",)
+    questions = ASKS
 
-    def grade(self, item: ItemRow, reply: Any) -> Graded:
-        return grade_label(item, reply, spellings_of(item))
-
-    def labels(self, item: ItemRow) -> Mapping[str, str]:
-        return labels_of(item)
-
-    def instructions(self, asks: Sequence[str]) -> str:
-        return "\n\n".join(f"**{ASKS[ask].question}** {ASKS[ask].guidelines}" for ask in asks)
+    def question(self, item: ItemRow) -> Question:
+        return question_of(item)
 
     def check(self, item: ItemRow) -> None:
-        content = msgspec.convert(item.content, Content)
+        content = content_of(item)
+        msgspec.convert(content.picture, bytes)  # refuses what is not Base64
         if (item.ask and item.ask not in ASKS) or (item.ask == "essay" and not 1 < content.top < 10):
             raise UserError(f"{item.key} has an unknown ask, or no `top` score from 2 to 9")
 

@@ -1,19 +1,21 @@
 import base64
 
-from benchmarks.kinds.rubric.rubrics import ASKS, labels_of
-from benchmarks.llm.posing import Briefing, Posing, Prompt, label_prompt, sections
+from benchmarks.kinds.rubric.rubrics import content_of, parent_of
+from benchmarks.llm.posing import Briefing, Posing, Prompt, sections
 from benchmarks.llm.settings import Answering
+from benchmarks.questions.types import Question
 from benchmarks.store.items import InContext
 
 
 class RubricPosing(Posing):
-    def prompt(self, item: InContext, order: str, settings: Answering, briefing: Briefing) -> Prompt:
-        about = item.context
+    def prompt(
+        self, item: InContext, question: Question, order: str, settings: Answering, briefing: Briefing
+    ) -> Prompt:
+        parent = parent_of(item)
         text = sections(
-            guidelines=about.get("guidelines"),
-            question=about["text"],
-            for_reference=about.get("reference"),
-            the_answer_to_grade=item.content["text"],
+            guidelines=parent.guidelines,
+            question=parent.text,
+            for_reference=parent.reference,
+            the_answer_to_grade=content_of(item).text,
         )
-        prompt = label_prompt(text, ASKS[item.ask].question, labels_of(item))
-        return prompt._replace(picture=base64.b64decode(about.get("picture", "")))
+        return Prompt(text, question.prompt, base64.b64decode(parent.picture))

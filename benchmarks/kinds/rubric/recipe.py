@@ -1,8 +1,8 @@
 import base64
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import Annotated, Literal
+from collections.abc import Collection, Iterator
+from typing import Annotated, Literal, NamedTuple
 
 from django.db.models import QuerySet
 from msgspec import Meta
@@ -13,18 +13,53 @@ from benchmarks.kinds.recipe import Recipe
 from benchmarks.kinds.rubric.rubrics import RUBRICS
 from benchmarks.questions.grading.stated import without_reasoning
 from benchmarks.store import items
-from benchmarks.store.db import PUBLISHED, chunked, marks, query
+from benchmarks.store.db import chunked, stream_values
 from benchmarks.store.models import Answer, Dataset, Item, Respondent
-from benchmarks.store.rows import MISSING, ItemRow, Remark, Role, Row
+from benchmarks.store.rows import MISSING, ItemRow, Remark, Role, Row, Who
 
-ANSWERS = f"""
-    SELECT a.item_id, s.name, CASE WHEN s.who = 'model' THEN r.name ELSE 'rater-' || r.id END,
-           a.trial, a.value, a.raw, a.explanation, a.status
-    FROM benchmarks_answer a JOIN benchmarks_source s ON s.id = a.source_id
-    LEFT JOIN benchmarks_respondent r ON r.id = a.respondent_id
-    WHERE a.item_id IN ({{}}) AND a.attempt = 1 AND NOT a.superseded AND COALESCE(r.included, TRUE) AND a.{PUBLISHED}
-    ORDER BY a.id
-"""
+
+class Written(NamedTuple):
+    """The columns of a stored answer that the recipe needs."""
+
+    item_id: int
+    source: str
+    who: str
+    respondent_id: int | None
+    respondent: str | None
+    trial: int
+    value: str | None  # as JSON
+    raw: str
+    explanation: str
+    status: str
+
+    def key(self, item_key: str) -> str:
+        """A person goes by their number, as their name may be an id on a recruiting platform."""
+        parts = [item_key, self.source]
+        if self.who == Who.MODEL:
+            parts.append(self.respondent or "")
+        elif self.respondent_id is not None:
+            parts.append(f"rater-{self.respondent_id}")
+        if self.trial:
+            parts.append(str(self.trial))
+        return "@".join(filter(None, parts))
+
+
+def _first_attempts(item_ids: Collection[int]) -> Iterator[Written]:
+    answers = Answer.objects.counted().filter(item_id__in=item_ids, attempt=1).order_by("id")
+    columns = answers.values_list(
+        "item_id",
+        "source__name",
+        "source__who",
+        "respondent_id",
+        "respondent__name",
+        "trial",
+        "value",
+        "raw",
+        "explanation",
+        "status",
+    )
+    for rows in stream_values(columns):
+        yield from map(Written._make, rows)
 
 
 class Grading(Recipe):
@@ -44,23 +79,32 @@ class Grading(Recipe):
     def rows(self, origin: Dataset) -> Iterator[Row]:
         # A subject with a parent is a part of a response, and what answers it is an extraction.
         asked = items.every(origin.id, "(role = 'scored' OR (role = 'subject' AND parent = ''))")
-        for chunk in chunked(item for item in asked if "choices" not in item.content and not origin.kind.labels(item)):
-            by_id, shown = {item.id: item for item in chunk}, set()
-            for item_id, source, rater, trial, value, raw, explanation, status in query(
-                ANSWERS.format(marks(chunk)), list(by_id)
-            ):
-                item, text = by_id[item_id], explanation if self.rubric == "rule" else raw or (value and decode(value))
-                if not (isinstance(text, str) and (text := without_reasoning(text).strip())):
-                    if status not in MISSING:
-                        yield Remark("left out, answers with nothing written", source)
+        in_writing = (item for item in asked if "choices" not in item.content and not origin.kind.labels(item))
+        for chunk in chunked(in_writing):
+            by_id = {item.id: item for item in chunk}
+            shown = set()
+            for answer in _first_attempts(list(by_id)):
+                text = self._text_to_grade(answer)
+                if not text:
+                    if answer.status not in MISSING:
+                        yield Remark("left out, answers with nothing written", answer.source)
                     continue
-                if item_id not in shown:
-                    shown.add(item_id)
+                item = by_id[answer.item_id]
+                if item.id not in shown:
+                    shown.add(item.id)
                     yield self._subject(origin, item)
-                key = "@".join(filter(None, [item.key, source, rater, trial and str(trial)]))
-                content = {"text": masked(text, source)} | ({"top": self.top} if self.rubric == "essay" else {})
+                key = answer.key(item.key)
+                content: dict[str, str | int] = {"text": masked(text, answer.source)}
+                if self.rubric == "essay":
+                    content["top"] = self.top
                 for ask in RUBRICS[self.rubric]:
-                    yield ItemRow(key, content, ask=ask, tags={"source": source}, parent=item.key, bundle=key)
+                    yield ItemRow(key, content, ask=ask, tags={"source": answer.source}, parent=item.key, bundle=key)
+
+    def _text_to_grade(self, answer: Written) -> str:
+        if self.rubric == "rule":
+            return without_reasoning(answer.explanation).strip()
+        text = answer.raw or decode(answer.value or "null")
+        return without_reasoning(text).strip() if isinstance(text, str) else ""
 
     @classmethod
     def quoting(cls, respondent: Respondent, made: QuerySet[Item]) -> list[Item]:

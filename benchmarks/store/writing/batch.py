@@ -10,7 +10,7 @@ from benchmarks.errors import UserError, counted, some
 from benchmarks.progress import OnProgress, quietly
 from benchmarks.store import items, regrading
 from benchmarks.store.db import CHUNK_ROWS, chunked, exclusively, execute, on_postgres
-from benchmarks.store.kind_rules import KindRules
+from benchmarks.store.kind_rules import ItemRequest, KindRules
 from benchmarks.store.models import Answer, Dataset, PendingImport
 from benchmarks.store.rows import AnswerRow, Credit, ItemRow, Remark, Row, SourceDesign
 from benchmarks.store.sweeping import discard_pending
@@ -84,7 +84,8 @@ class Batch:
         # An answer may be to an item that is made on demand, perhaps from what another answer gave rise to.
         while waiting := unknown.count:
             asks = {row.ask for row in unknown.rows()}
-            for chunk in chunked(self.kind.make_items(dataset.id, asks, ((r.key, r.ask) for r in unknown.rows()))):
+            request = ItemRequest(asks, ((row.key, row.ask) for row in unknown.rows()))
+            for chunk in chunked(self.kind.make_items(dataset.id, request)):
                 item_writer.add(chunk)
             unknown = self._store(answer_writer, unknown)
             if unknown.count == waiting and asks == {row.ask for row in unknown.rows()}:

@@ -140,6 +140,22 @@ def test_models_respond_to_prompts_and_a_judge_sees_each_pair_in_both_orders(tmp
     assert Answer.objects.filter(detail__asked_worse=True).count() == (12 if chosen_is == "worse" else 0)
 
 
+@pytest.mark.parametrize(("chosen_is", "better"), [("better", "model_a"), ("worse", "model_b")])
+def test_a_judge_is_asked_an_earlier_studys_criterion_without_naming_the_study(tmp_path, chosen_is, better):
+    rows = [{"prompt": f"Q{n}", "model": model, "response": f"By {model}"} for n in range(3) for model in "xy"]
+    load("d", write_table(tmp_path / "r.csv", rows))
+    open_study("d", name="earlier", criterion="wit", question="Which is it?", chosen_is=chosen_is, votes=6)
+    open_study("d", name="newest", criterion="honesty")
+
+    def judge(request):
+        return "A" if "Response A:\nBy x" in last(request) else "B"
+
+    sent = run_model("d", judge, ask="wit").requests
+    assert {request["messages"][0]["content"] for request in sent} == {"**Which is it?**"}
+    votes = Answer.objects.filter(source__name="scripted").values_list("item__ask", "value")
+    assert list(votes) == [("wit", better)] * 6
+
+
 def test_the_console_counts_the_calls_before_it_starts(questions, researcher):
     from tests.support.endpoint import ScriptedEndpoint
 
