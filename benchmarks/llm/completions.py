@@ -12,13 +12,34 @@ from benchmarks.store.rows import Status
 
 MOST_CHARACTERS = 200_000  # of a reply; more counts as cut off
 FINISHED = (
-    *("stop", "stop_sequence", "end_turn", "eos", "eos_token", "end", "complete", "completed", "finished", "normal"),
-    *("tool_calls", "tool_call", "tool_use", "function_call"),
+    "stop",
+    "stop_sequence",
+    "end_turn",
+    "eos",
+    "eos_token",
+    "end",
+    "complete",
+    "completed",
+    "finished",
+    "normal",
+    "tool_calls",
+    "tool_call",
+    "tool_use",
+    "function_call",
 )
 CUT_OFF = ("length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded")
 REFUSED = (
-    *("content_filter", "content_filtered", "refusal", "safety", "recitation", "blocklist", "prohibited_content"),
-    *("spii", "guardrail_intervened", "sensitive", "error_toxic"),
+    "content_filter",
+    "content_filtered",
+    "refusal",
+    "safety",
+    "recitation",
+    "blocklist",
+    "prohibited_content",
+    "spii",
+    "guardrail_intervened",
+    "sensitive",
+    "error_toxic",
 )
 # Any other reason may mean that the provider gave up half way, so its reply is not graded.
 STATUSES = dict.fromkeys(FINISHED, "") | dict.fromkeys(CUT_OFF, Status.CUT_OFF) | dict.fromkeys(REFUSED, Status.REFUSED)
@@ -76,7 +97,8 @@ def _text_of(content: str | list[dict[str, Any]]) -> str:
 def _storable(text: str, status: str) -> Choice:
     text = hide_in_reply(text)
     if len(text) > MOST_CHARACTERS:
-        text, status = text[:MOST_CHARACTERS], Status.CUT_OFF
+        text = text[:MOST_CHARACTERS]
+        status = Status.CUT_OFF
     return Choice(re.sub("[\0\ud800-\udfff]", "\ufffd", text), status)
 
 

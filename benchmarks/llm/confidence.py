@@ -61,9 +61,9 @@ def _share_of(yes: str, no: str, likeliest: Sequence[tuple[str, float]]) -> floa
 
 
 def _stated(text: str) -> float | None:
-    found = STATED.findall(text)
-    if len(found) != 1:
+    numbers = STATED.findall(text)
+    if len(numbers) != 1:
         return None
-    number, percent = float(found[0][0]), found[0][1]
+    number, percent = float(numbers[0][0]), numbers[0][1]
     share = number / 100 if percent or number > 1 else number
     return share if share <= 1 else None

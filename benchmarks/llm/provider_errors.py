@@ -84,10 +84,10 @@ def _words(error: Any) -> list[str]:
 
 
 def _codes(error: Any) -> list[str]:
-    found = []
+    codes = []
     if isinstance(error, dict):
-        found = [str(error[name]) for name in CODE_FIELDS if error.get(name)]
-    return found + [code for part in _parts(error) for code in _codes(part)]
+        codes = [str(error[name]) for name in CODE_FIELDS if error.get(name)]
+    return codes + [code for part in _parts(error) for code in _codes(part)]
 
 
 def _parts(error: Any) -> list[Any]:

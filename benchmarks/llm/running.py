@@ -74,10 +74,10 @@ class Run:
 
     def find_what_is_left(self) -> None:
         self.dropped_earlier = self._earlier_settings().get("dropped", [])
-        answers = Answer.objects.filter(source__dataset=self.dataset, source__name=self.plan.source)
+        answers = Answer.objects.of(self.dataset.id).filter(source__name=self.plan.source)
         answered = answers.exclude(status=Status.FAILED).values_list("item_id", "respondent__name")
         done = {(item_id, respondent or "") for item_id, respondent in answered}
-        failed = answers.filter(status=Status.FAILED, superseded=False)
+        failed = answers.current().filter(status=Status.FAILED)
         self.failed_earlier: dict[Wanted, int] = {}  # the ids of their rows
         too_long = set()
         for item_id, respondent, row_id, detail in failed.values_list("item_id", "respondent__name", "id", "detail"):
@@ -89,7 +89,8 @@ class Run:
         self.left = [wanted for wanted in missing if wanted not in too_long]
         # Last, so that items that always fail cannot stop the run before it reaches the others.
         self.left.sort(key=lambda wanted: wanted in self.failed_earlier)
-        self.already_stored, self.too_long = len(every) - len(missing), len(missing) - len(self.left)
+        self.already_stored = len(every) - len(missing)
+        self.too_long = len(missing) - len(self.left)
 
     def _earlier_settings(self) -> dict[str, Any]:
         """Those that the stored answers were got with. This run must have the same."""
@@ -114,7 +115,8 @@ class Run:
         return self.shaping.items() <= detail.get("settings", {}).items()
 
     def forecast(self) -> str:
-        plan, left = self.plan, len(self.left)
+        plan = self.plan
+        left = len(self.left)
         fewest, most = (left * calls for calls in plan.calls)
         calls = counted(most, "call") if fewest == most else f"from {fewest:,} to {most:,} calls"
         counts = [f"{counted(left, 'answer')} to get"]
@@ -142,8 +144,11 @@ class Run:
         return lines
 
     def _work_through(self, progress: OnProgress) -> None:
-        endpoint, threads = self.endpoint, Threads[Outcome]()
-        waiting, done, grace = iter(self.left), 0, GRACE_SECONDS
+        endpoint = self.endpoint
+        threads = Threads[Outcome]()
+        waiting = iter(self.left)
+        done = 0
+        grace = GRACE_SECONDS
         unstored: list[Outcome] = []
         try:
             while done < len(self.left) and not endpoint.stopped.is_set():
@@ -186,13 +191,16 @@ class Run:
             self.endpoint.stopped.set()
 
     def _store(self, outcomes: Sequence[Outcome]) -> None:
-        plan, rows = self.plan, []
+        plan = self.plan
+        rows = []
         settings = dict(self.shaping)
         if self.endpoint.dropped:
             settings["dropped"] = self.endpoint.dropped
         for outcome in outcomes:
             for row in outcome.rows:
-                row.source, row.budget, row.place = plan.source, plan.attempts, row.key
+                row.source = plan.source
+                row.budget = plan.attempts
+                row.place = row.key
                 row.detail = row.detail | {"settings": settings | {"base_url": plan.settings.base_url}}
                 if outcome.failure and outcome.wanted in self.failed_earlier:
                     # An import would take it for a repeat, and keep the earlier cause.

@@ -15,7 +15,9 @@ BULLET = "- "  # begins the line of each cause
 
 class Tally:
     def __init__(self, summary: Summary, too_long_earlier: int, why_no_key: str) -> None:
-        self.summary, self.too_long_earlier, self.why_no_key = summary, too_long_earlier, why_no_key
+        self.summary = summary
+        self.too_long_earlier = too_long_earlier
+        self.why_no_key = why_no_key
         self.failed_keys: dict[Cause, list[str]] = defaultdict(list)
         self.messages: dict[Cause, str] = {}  # the latest of each
         self.fatal: Failure | None = None
@@ -66,7 +68,8 @@ class Tally:
 
     def _why_it_stopped(self, endpoint: Endpoint) -> list[str]:
         if self.fatal:
-            cause, advice = self.fatal.cause, FATAL[self.fatal.cause]
+            cause = self.fatal.cause
+            advice = FATAL[cause]
             if cause == Cause.WRONG_KEY and self.why_no_key:
                 advice = self.why_no_key
             return [f"{TITLES[cause]}, so the run stopped. {advice}", f"{endpoint.settings.base_url}: {self.fatal}."]

@@ -58,8 +58,8 @@ def _texts(messages: Sequence[dict[str, Any]]) -> Iterator[str]:
             yield from (part["text"] for part in message["content"] if part["type"] == "text")
 
 
-def _count(found: Any, *path: str) -> int:
+def _count(value: Any, *path: str) -> int:
     """0 where the server gives none."""
     for name in path:
-        found = found.get(name) if isinstance(found, dict) else None
-    return found if isinstance(found, int) else 0
+        value = value.get(name) if isinstance(value, dict) else None
+    return value if isinstance(value, int) else 0

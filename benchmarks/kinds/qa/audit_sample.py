@@ -36,12 +36,9 @@ def population(data: ReportData) -> pd.DataFrame:
     more = read_frame("answer", COLUMNS, f"source_id IN ({marks(ids)})", ids)
     more.columns = pd.Index(["id", "has_raw", "overruled", "audit", "chance"])
     answers = answers.merge(more, on="id")
-    with_options = [
-        item
-        for ask in answers.ask.unique()
-        for item, solution in data.details("solution", ask).items()
-        if "chance" in solution
-    ]
+    with_options = []
+    for ask in answers.ask.unique():
+        with_options += [item for item, solution in data.details("solution", ask).items() if "chance" in solution]
     value = answers.value.astype(object).fillna("")
     is_written = (answers.has_raw == 1) | ((value != "") & ~answers["item"].isin(with_options))
     is_open = is_written & ~value.str.startswith("[") & answers.status.isin([Status.ANSWERED, Status.UNREADABLE])

@@ -58,8 +58,8 @@ def read_probabilities(reply: Any, choices: Sequence[str]) -> list[float] | None
         numbers = [math.exp(number - top) for number in numbers]
     if isinstance(reply, dict):
         names = choices if reply.keys() <= set(choices) else LETTERS[: len(choices)]
-        given = dict(zip(reply, numbers, strict=True))
-        numbers = [given.pop(name, 0) for name in names] + list(given.values())
+        by_name = dict(zip(reply, numbers, strict=True))
+        numbers = [by_name.pop(name, 0) for name in names] + list(by_name.values())
     if len(numbers) != len(choices) or not all(0 <= number <= 100 for number in numbers) or not any(numbers):
         raise UserError(f"this question needs a probability, or its logarithm, for each of its {len(choices)} options")
     total = sum(numbers)

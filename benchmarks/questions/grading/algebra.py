@@ -44,14 +44,14 @@ def is_enormous(formula: Any) -> bool:
 def equal(key: str, formula: str) -> bool | None:
     """None if the formula cannot be read."""
     try:
-        given = parsed(formula)
+        stated = parsed(formula)
     except Exception:  # the grammar raises nothing narrower
         return None
     try:
         right = parsed(key)
-        if is_enormous(given) or is_enormous(right):
-            return bool(given == right)
-        return verify(right, given, allow_set_relation_comp=True, timeout_seconds=None)
+        if is_enormous(stated) or is_enormous(right):
+            return bool(stated == right)
+        return verify(right, stated, allow_set_relation_comp=True, timeout_seconds=None)
     except Exception:
         return False
 

@@ -77,7 +77,8 @@ def _picked(reply: str, choices: Sequence[str]) -> set[int]:
     if reply.startswith("A: ") and not reply[3:].casefold().startswith(choices[0].casefold()):
         reply = reply[3:]
     for statement in statements(reply, OPTION_WORDS):
-        if picked := _stated(statement.text, choices):
+        picked = _stated(statement.text, choices)
+        if picked:
             return picked
     return _unstated(reply, choices)
 
@@ -87,7 +88,8 @@ def _stated(text: str, choices: Sequence[str]) -> set[int]:
     if bare and INDEX[bare[1]] < len(choices):
         return {INDEX[bare[1]]}
     text = _tidied(text)
-    if picked := _opening(text, choices):
+    picked = _opening(text, choices)
+    if picked:
         return picked
     sentence = first_sentence(text)
     return _equal(sentence, choices) or _mentioned(sentence, choices)
@@ -132,8 +134,12 @@ def _tidied(text: str) -> str:
 def _opening(text: str, choices: Sequence[str], needs_a_stop: bool = False) -> set[int]:
     """The option that the text is, or the letters that it opens with."""
     picked: set[int] = set()
-    at, is_alternative = 0, True
-    while (letter := LETTER.match(text, at)) and len(picked) < len(choices):
+    at = 0
+    is_alternative = True
+    while len(picked) < len(choices):
+        letter = LETTER.match(text, at)
+        if not letter:
+            break
         index = INDEX[letter[letter.lastgroup or 0].upper()]
         rest = text[letter.end() :].strip(" *:-–.")
         if index >= len(choices):
@@ -198,7 +204,8 @@ def _in_lower_case(text: str) -> str:
 def _concluded(sentence: str, choices: Sequence[str]) -> set[int]:
     """ "So it must be B", "I pick Paris"."""
     for verb in reversed(list(CHOSEN.finditer(sentence))[-5:]):
-        if picked := _opening(sentence[verb.end() :], choices, needs_a_stop=True):
+        picked = _opening(sentence[verb.end() :], choices, needs_a_stop=True)
+        if picked:
             return picked
     return set()
 
@@ -211,7 +218,8 @@ def _mentioned(sentence: str, choices: Sequence[str]) -> set[int]:
         return words.denies(start, end) or bool(CALLED_WRONG.match(words.text, end))
 
     marked = [letter[1] or letter[2] for letter in MARKED.finditer(words.text) if not is_ruled_out(*letter.span())]
-    if picked := _by_letters(marked, choices):
+    picked = _by_letters(marked, choices)
+    if picked:
         return picked
     mentions = [(span, choices.index(choice)) for choice in choices for span in words.find(choice)]
     return {

@@ -21,15 +21,16 @@ def spellings(**labels: str) -> dict[str, str]:
 
 def read_label(text: str, known: Mapping[str, str]) -> str | None:
     """The whole text, or else its last statement of a label, or else what its first and last lines agree on."""
-    if label := known.get(slug(text[:60])):
+    label = known.get(slug(text[:60]))
+    if label:
         return label
     text = to_this_question(text)
     stated = (_opening(statement.text, known) for statement in statements(text, LABEL_WORDS))
-    found = next(filter(None, stated), set())
-    if not found:
+    labels = next(filter(None, stated), set())
+    if not labels:
         for line in edge_lines(text):
-            found |= _opening(re.sub(r"^\d+[.)] ", "", line), known)
-    return found.pop() if len(found) == 1 else None
+            labels |= _opening(re.sub(r"^\d+[.)] ", "", line), known)
+    return labels.pop() if len(labels) == 1 else None
 
 
 def _opening(line: str, known: Mapping[str, str]) -> set[str]:
@@ -44,7 +45,10 @@ def _opening(line: str, known: Mapping[str, str]) -> set[str]:
         return named(second)
     if mark.strip() in ("/", "out of"):  # "4/6"
         return named(first)
-    return named(first) and named(first) | named(second.strip().removeprefix("or "))
+    labels = named(first)
+    if labels:
+        labels |= named(second.strip().removeprefix("or "))
+    return labels
 
 
 def grade_label(item: ItemRow, reply: Any, known: Mapping[str, str]) -> Graded:

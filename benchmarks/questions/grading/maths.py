@@ -30,19 +30,21 @@ def is_maths(key: str) -> bool:
 
 def readings(keys: Sequence[str]) -> list[str]:
     """The keys, and the other ways in which the same answers are written."""
-    found = list(keys)
+    spellings = list(keys)
     for key in keys:
+        in_a_base = IN_A_BASE.fullmatch(key)
+        vector = COLUMN_VECTOR.fullmatch(key)
         if TWO_NUMBERS_OR_ONE.fullmatch(key):
-            found.append(key.replace(",", ", "))
-        elif digits := IN_A_BASE.fullmatch(key):
-            found.append(digits[1])
-        elif vector := COLUMN_VECTOR.fullmatch(key):
-            found.append("({})".format(vector[1].replace("\\\\", ",")))
+            spellings.append(key.replace(",", ", "))
+        elif in_a_base:
+            spellings.append(in_a_base[1])
+        elif vector:
+            spellings.append("({})".format(vector[1].replace("\\\\", ",")))
         elif key.startswith("\\{") or "\\pm" in key:
             members = listed(tidied(key).removeprefix("\\{").removesuffix("\\}"))
             signed = (member.replace("\\pm", sign) for member in members for sign in "+-")
-            found.append(", ".join(dict.fromkeys(signed)))
-    return found
+            spellings.append(", ".join(dict.fromkeys(signed)))
+    return spellings
 
 
 def stated_value(reply: str, key: Key) -> str | None:
@@ -51,8 +53,10 @@ def stated_value(reply: str, key: Key) -> str | None:
     if scale and key.number and key.number.value < SCALES[scale[1].lower()]:
         reply = reply.replace(f" {scale[1].lower()}", "")  # asked how many dozen, "5 dozen" is 5
     reply = MATRIX.sub(lambda matrix: " ".join(matrix[0].split()), reply)
-    found = next((value for value in _guesses(reply, key) if value is not None), None)
-    return found or None
+    for value in _guesses(reply, key):
+        if value is not None:
+            return value or None
+    return None
 
 
 def _guesses(reply: str, key: Key) -> Iterator[str | None]:
@@ -73,13 +77,13 @@ def _guesses(reply: str, key: Key) -> Iterator[str | None]:
 
 def is_right(value: str, key: Key) -> bool | None:
     """None if the value is a formula that cannot be read."""
-    given = read_number(value)
-    if given and key.number:
-        return given.equals(key.number)
+    number = read_number(value)
+    if number and key.number:
+        return number.equals(key.number)
     in_bases = [IN_A_BASE.fullmatch(text) for text in (value, key.text)]
     if any(in_bases):  # math-verify would drop the base
-        return len({found and found.groups() for found in in_bases}) == 1
-    value = _digits(given) if given else formulas.as_latex(value)
+        return len({match.groups() if match else None for match in in_bases}) == 1
+    value = _digits(number) if number else formulas.as_latex(value)
     right = _digits(key.number) if key.number else formulas.as_latex(tidied(key.text))
     return value.replace(" ", "") == right.replace(" ", "") or symbolic.equal(right, value)
 

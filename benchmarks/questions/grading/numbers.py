@@ -148,17 +148,17 @@ def read_number(text: str) -> Number | None:
     if text.isdecimal():
         return Number(Fraction(int(text)))
     text = tidied(text)
-    found = NUMBER.match(text)
-    if not found:
+    match = NUMBER.match(text)
+    if not match:
         return None
-    tail = text[found.end() :]
+    tail = text[match.end() :]
     if not TAIL.fullmatch(tail) or CHANGES_THE_VALUE.search(tail.rstrip(". ").replace("s squared", "")):
         return None
-    value = _value(found)
+    value = _value(match)
     if value is None:
         return None
     word = re.match(r" *(%|°|[^\W\d]*)", tail.lower())[1]  # type: ignore[index]
-    return Number(value, unit_named(word), is_a_fraction=not found["digits"])
+    return Number(value, unit_named(word), is_a_fraction=not match["digits"])
 
 
 def unit_named(word: str) -> str:
@@ -176,18 +176,18 @@ def spelling_of(text: str) -> str:
     return str(number._replace(is_a_fraction=False)) if is_all_read else ""
 
 
-def _value(found: re.Match[str]) -> Fraction | None:
-    sign = -1 if found["sign"] == "-" else 1
-    if not found["digits"]:
-        top, bottom = (int((found[part] or found[f"tex_{part}"]).strip("{ }")) for part in ("top", "bottom"))
-        return sign * (int(found["whole"] or 0) + Fraction(top, bottom)) if bottom else None
-    if found["continental"]:
-        digits = re.sub(r"[. ]", "", found["digits"]).replace(",", ".")
+def _value(match: re.Match[str]) -> Fraction | None:
+    sign = -1 if match["sign"] == "-" else 1
+    if not match["digits"]:
+        top, bottom = (int((match[part] or match[f"tex_{part}"]).strip("{ }")) for part in ("top", "bottom"))
+        return sign * (int(match["whole"] or 0) + Fraction(top, bottom)) if bottom else None
+    if match["continental"]:
+        digits = re.sub(r"[. ]", "", match["digits"]).replace(",", ".")
     else:
-        digits = re.sub(r"[,' ]", "", found["digits"])
-    scale = (found["scale"] or "").strip()
+        digits = re.sub(r"[,' ]", "", match["digits"])
+    scale = (match["scale"] or "").strip()
     factor = SCALES.get(scale) or SCALES.get(scale.lower().removesuffix("s"), 1)
-    return sign * Fraction(Decimal(digits)) * Fraction(10) ** int(found["exponent"] or found["power"] or 0) * factor
+    return sign * Fraction(Decimal(digits)) * Fraction(10) ** int(match["exponent"] or match["power"] or 0) * factor
 
 
 def _decimal(value: Fraction) -> Decimal | None:

@@ -33,9 +33,9 @@ class Mention(NamedTuple):
 def opening_value(key: Key, text: str) -> str | None:
     """The value that a statement opens with."""
     sentence = first_sentence(tidied(text))
-    found = key.alone(text) or key.alone(sentence)
-    if found is not None:
-        return found
+    value = key.alone(text) or key.alone(sentence)
+    if value is not None:
+        return value
     mentions = mentions_in(key.without_asides(sentence))
     if not mentions or ABOUT.sub("", mentions[0].before).strip():
         return None
@@ -51,25 +51,26 @@ def closing_value(key: Key, text: str) -> str | None:
     if re.search(r"\d", text):  # then "one more thing" is not a number
         sentences = list(filter(HAS_SUBSTANCE.search, sentences))
     for sentence in reversed(sentences):
-        bold = [value for text in re.findall(r"\*\*([^*]{1,100})\*\*", sentence) if (value := key.alone(text))]
+        bold = list(filter(None, map(key.alone, re.findall(r"\*\*([^*]{1,100})\*\*", sentence))))
         if len(bold) == 1:
             return bold[0]
-        if mentions := _in_the_main_clause(key, tidied(sentence)):
+        mentions = _in_the_main_clause(key, tidied(sentence))
+        if mentions:
             _, index = max((_weight(key, mention), index) for index, mention in enumerate(mentions))
             return _among(key, mentions, index)
     return None
 
 
 def mentions_in(sentence: str) -> list[Mention]:
-    found = []
+    mentions = []
     for run in formulas.RUN.finditer(sentence):
         at = run.start()
         for text in map(formulas.trimmed, listed(run[0])):
             at = sentence.index(text, at)
             if HAS_SUBSTANCE.search(text):
-                found.append(Mention(text, sentence[:at], sentence[at + len(text) :]))
+                mentions.append(Mention(text, sentence[:at], sentence[at + len(text) :]))
             at += len(text)
-    return found
+    return mentions
 
 
 def _in_the_main_clause(key: Key, sentence: str) -> list[Mention]:
@@ -109,7 +110,7 @@ def _among(key: Key, mentions: Sequence[Mention], index: int) -> str | None:
         return key.value(", ".join(mention.text for mention in joined))
     if NOT_ASSERTED.search(joined[0].before[-20:]):
         return SEVERAL
-    numbers = [number for mention in joined if (number := _number(key, mention))]
+    numbers = list(filter(None, (_number(key, mention) for mention in joined)))
     if len(numbers) < len(joined):
         return key.value(joined[0].text) if len({mention.text for mention in joined}) == 1 else SEVERAL
     are_equal = all(number.equals(numbers[0]) for number in numbers)  # "1/2 or 50%"

@@ -129,16 +129,18 @@ def _before_the_next_question(reply: str) -> str:
 def statements(reply: str, words: tuple[str, ...] = ANSWER_WORDS) -> list[Statement]:
     """Each place where the reply says what its answer is, the last first. `words` are the names for an answer."""
     lowered = reply.replace("İ", "I").lower()  # the one letter whose small form is longer
-    if "{" in reply and (fields := list(_json_fields(reply, lowered, words))):
-        return fields[::-1]
-    found = list(_in_words(reply, lowered, words))
+    if "{" in reply:
+        fields = list(_json_fields(reply, lowered, words))
+        if fields:
+            return fields[::-1]
+    places = list(_in_words(reply, lowered, words))
     if "box" in reply:
-        found += _boxes(reply)
+        places += _boxes(reply)
     if "<" in reply or "[[" in reply:
-        found += _tags(reply, lowered)
+        places += _tags(reply, lowered)
     if "####" in reply or "A:" in reply:
-        found += [Statement(line.start(1), line[1], True) for line in LAST_LINE.finditer(reply)]
-    return sorted(found, reverse=True)[:MOST_STATEMENTS]
+        places += [Statement(line.start(1), line[1], True) for line in LAST_LINE.finditer(reply)]
+    return sorted(places, reverse=True)[:MOST_STATEMENTS]
 
 
 def first_sentence(text: str) -> str:
@@ -187,7 +189,8 @@ def _in_words(reply: str, lowered: str, words: tuple[str, ...]) -> Iterator[Stat
         line, _, rest = reply[start : start + LONGEST_STATEMENT].partition("\n")
         if line.rstrip("* ").endswith(":"):  # "The answer is as follows:"
             line += " " + rest.lstrip().partition("\n")[0]
-        if correction := CORRECTION.match(line):
+        correction = CORRECTION.match(line)
+        if correction:
             line = line[correction.end() :]
         if line and not DENIAL.match(line):
             yield Statement(start, line.strip())

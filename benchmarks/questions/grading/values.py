@@ -27,10 +27,13 @@ class Key:
     """
 
     def __init__(self, text: str, question: str = "") -> None:
-        self.text, self.question = text, question
+        self.text = text
+        self.question = question
         self.number = read_number(text)
-        if self.number and not self.number.unit and (asked := ASKS_FOR_A_UNIT.search(question)):
-            self.number = self.number._replace(unit=unit_named(asked[1].lower()))
+        if self.number and not self.number.unit:
+            asked = ASKS_FOR_A_UNIT.search(question)
+            if asked:
+                self.number = self.number._replace(unit=unit_named(asked[1].lower()))
         formula = "" if self.number else tidied(text)
         self.is_a_list = len(listed(formula)) > 1
         self.is_a_tuple = formula.startswith("(") and "," in formula
@@ -41,10 +44,13 @@ class Key:
         """A text that is the value and nothing else, but for a unit or an aside."""
         if len(text) > formulas.MOST_CHARACTERS:
             return None
-        if self.number and "\n" not in text and (number := read_number(text)):
-            return self.spelt(number)
+        if self.number and "\n" not in text:
+            number = read_number(text)
+            if number:
+                return self.spelt(number)
         text = tidied(text).rstrip(". ")
-        if lead := ABOUT.match(text):
+        lead = ABOUT.match(text)
+        if lead:
             text = text[lead.end() :]
         text = self.without_asides(text)
         if self.variables:  # or the t of "4 t" would be taken for a unit
@@ -64,9 +70,11 @@ class Key:
             text = f"({text})" if self.is_a_tuple else text
         if not self.is_a_relation and not self.is_a_list:
             text = self.result(text)
-        if number := read_number(text):
+        number = read_number(text)
+        if number:
             return self.spelt(number)
-        if (ending := UNIT_AT_THE_END.search(text)) and unit_named(ending[1]):
+        ending = UNIT_AT_THE_END.search(text)
+        if ending and unit_named(ending[1]):
             text = text[: ending.start()]
         is_a_section_number = re.search(r"\.\d+\.\d", text)
         if not text or is_a_section_number or not formulas.is_well_formed(text):

@@ -58,9 +58,9 @@ class Words:
 
     def __init__(self, text: str) -> None:
         self.text = _respelt(text)
-        found = [word for word in WORD.finditer(self.text) if word[0] not in ("the", "The", "THE")]
-        self.spans = [word.span() for word in found]
-        self.written = [word[0] for word in found]
+        words = [word for word in WORD.finditer(self.text) if word[0] not in ("the", "The", "THE")]
+        self.spans = [word.span() for word in words]
+        self.written = [word[0] for word in words]
         self.folded = [_folded(word) for word in self.written]
         # Words are matched run together, so that "Jay-Z" is "JayZ" and "U.S.A." is "USA".
         self.joined = "".join(self.folded)
@@ -120,14 +120,14 @@ def _spellings(phrase: str) -> list[Spelling]:
     words = Words(phrase)
     if not words.joined:
         return []
-    found = [Spelling(words.joined)]
+    spellings = [Spelling(words.joined)]
     if len(words.folded) > 1 and re.match(r"(?i)an? ", words.text):
-        found.append(Spelling("".join(words.folded[1:]), lost_its_a=words.folded[0] == "a"))
+        spellings.append(Spelling("".join(words.folded[1:]), lost_its_a=words.folded[0] == "a"))
     if len(words.folded[-1]) > 3 and words.folded[-1].isalpha():
-        for spelling in list(found):
+        for spelling in list(spellings):
             other = spelling.joined[:-1] if spelling.joined.endswith("s") else spelling.joined + "s"
-            found.append(spelling._replace(joined=other, is_other_number=True))
-    return found
+            spellings.append(spelling._replace(joined=other, is_other_number=True))
+    return spellings
 
 
 def _respelt(text: str) -> str:
