@@ -84,7 +84,7 @@ def _consent(rater: Rater, form: QueryDict) -> None:
 def _plan_checks(rater: Rater) -> dict[int, int]:
     """Checks of different families, and attention checks, at random places among the items."""
     rules = rater.rules
-    families = random.sample(rules.checks, rules.protocol.checks)
+    families = random.sample(rules.checks, rules.protocol.checks or 0)
     checks = [random.choice(family) for family in families]
     checks += [ATTENTION_CHECK] * rules.protocol.attention_checks
     places = random.sample(range(rules.quota + len(checks)), len(checks))

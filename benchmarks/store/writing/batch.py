@@ -10,7 +10,7 @@ from benchmarks.errors import UserError, counted, some
 from benchmarks.progress import OnProgress, quietly
 from benchmarks.store import history, items
 from benchmarks.store.db import CHUNK_ROWS, chunked, exclusively, execute, on_postgres
-from benchmarks.store.kind_rules import KindRules
+from benchmarks.store.kind_rules import ItemRequest, KindRules
 from benchmarks.store.models import Answer, Dataset, Entry, Item, PendingImport
 from benchmarks.store.removal import Removal
 from benchmarks.store.retirement import retire_new_parts
@@ -149,8 +149,8 @@ class Batch:
         while unknown.count:
             waiting = unknown.count
             asks = {row.ask for row in unknown.rows()}
-            names = ((row.key, row.ask) for row in unknown.rows())
-            for chunk in chunked(self.kind.make_items(writer.item_writer.dataset_id, asks, names)):
+            request = ItemRequest(asks, ((row.key, row.ask) for row in unknown.rows()))
+            for chunk in chunked(self.kind.make_items(writer.item_writer.dataset_id, request)):
                 writer.item_writer.add(chunk, are_made=True)
             unknown = self._write_known(writer, unknown)
             if unknown.count == waiting and asks == {row.ask for row in unknown.rows()}:
