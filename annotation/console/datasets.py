@@ -30,18 +30,20 @@ def item_list(request: HttpRequest, name: str) -> HttpResponse:
     found = Item.with_pending.filter(dataset=dataset).order_by("key", "ask").values_list("id", flat=True)
     if dataset.kind.audit_ask:
         found = found.exclude(ask=dataset.kind.audit_ask)
-    if search := request.GET.get("q", "").replace("\0", "").strip():
+    search = request.GET.get("q", "").replace("\0", "").strip()
+    if search:
         found = found.filter(key__icontains=search)
     page = Paginator(found, 50).get_page(request.GET.get("page"))
-    shown = Item.objects.filter(id__in=(ids := list(page))).order_by("key", "ask").defer("solution")
-    tallies = Answer.objects.filter(item__in=ids, superseded=False).values("item")
+    ids = list(page)
+    shown = Item.objects.filter(id__in=ids).order_by("key", "ask").defer("solution")
+    tallies = Answer.objects.current().filter(item__in=ids).values("item")
     by_item = {row["item"]: row["count"] for row in tallies.annotate(count=Count("id"))}
     rows = [(item, by_item.get(item.id, 0)) for item in shown]
     return render(request, "console/items.html", {"dataset": dataset, "page": page, "rows": rows, "search": search})
 
 
 def item(request: HttpRequest, item_id: int) -> HttpResponse:
-    dataset = get_object_or_404(Item.objects.only("dataset"), id=item_id).dataset
+    dataset = get_object_or_404(Item.objects.only("dataset"), id=item_id, dataset__in=Dataset.objects.all()).dataset
     if request.method == "POST":
         if "unmark" in request.POST:
             training.unmark(dataset, item_id)
@@ -52,9 +54,9 @@ def item(request: HttpRequest, item_id: int) -> HttpResponse:
             )
         return redirect("item", item_id)
     shown = items.load(item_id)
-    found = Answer.objects.filter(item_id=item_id, superseded=False).select_related("source", "respondent")
+    found = Answer.objects.current().filter(item_id=item_id).select_related("source", "respondent")
     answers = list(found.defer("detail").order_by("source", "respondent", "trial", "attempt")[:MOST_ANSWERS_SHOWN])
-    page = get_page(dataset.kind_name).for_asks([shown.ask])
+    page = get_page(dataset.kind.part_for(shown).name).for_asks([shown.ask])
     context = {"dataset": dataset, "item": shown, "answers": answers, "total": found.count(), "page": page}
     context["labels"] = dataset.kind.labels(shown)
     overrulable = [answer for answer in answers if overruling.can_overrule(shown, answer)]
@@ -72,4 +74,5 @@ def item(request: HttpRequest, item_id: int) -> HttpResponse:
 
 def picture(request: HttpRequest, item_id: int, name: str) -> HttpResponse:
     dataset = get_object_or_404(Item.objects.only("dataset"), id=item_id).dataset
-    return HttpResponse(get_page(dataset.kind_name).picture(items.load(item_id), name), "image/png")
+    shown = items.load(item_id)
+    return HttpResponse(get_page(dataset.kind.part_for(shown).name).picture(shown, name), "image/png")

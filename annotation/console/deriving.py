@@ -3,6 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from annotation.console.forms.schema import SchemaForm
+from annotation.console.forms.updating import UpdateForm
 from annotation.datasets import work
 from annotation.jobs import queue
 from benchmarks.kinds.deriving import recipes
@@ -10,7 +11,9 @@ from benchmarks.store.models import Dataset
 from benchmarks.store.writing.batch import DATASET_NAME
 
 
-class Target(forms.Form):
+class Target(UpdateForm):
+    field_order = ["dataset"]
+
     dataset = forms.RegexField(rf"^{DATASET_NAME}\Z", help_text="A new name, or that of the dataset to add to.")
 
 
@@ -23,9 +26,18 @@ def page(request: HttpRequest) -> HttpResponse:
         target = Target(data, prefix=name, label_suffix="", initial={"dataset": f"{origin}-{name}".lstrip("-")})
         settings = SchemaForm(recipe, data, prefix=name)
         if target.is_valid() and settings.is_valid():
-            arguments = {"recipe": name, "origin": origin, "settings": settings.cleaned_data, **target.cleaned_data}
-            job = queue.start(f"Derive {arguments['dataset']}", work.derive, **arguments)
+            options = target.cleaned_data | {"by": request.user.get_username()}
+            arguments = {"dataset": options.pop("dataset"), "recipe": name, "origin": origin}
+            job = queue.start(
+                f"Derive {arguments['dataset']}",
+                work.derive,
+                settings=settings.cleaned_data,
+                options=options,
+                **arguments,
+            )
             return redirect("job", job.id)
         if recipe.needs_origin == bool(origin):
-            offered.append((name, recipe.__doc__, [*target, *settings]))
+            offered.append(
+                (name, recipe.__doc__, [target["dataset"], *settings, target["update"], target["earlier_answers"]])
+            )
     return render(request, "console/derive.html", {"dataset": dataset, "recipes": offered})

@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.http import urlencode
 
+from annotation.console.forms.updating import UpdateForm
 from annotation.datasets import previews, work
 from annotation.jobs import queue
 from annotation.jobs.models import Job
@@ -30,7 +31,9 @@ OUR_COLUMNS = (
 )
 
 
-class ImportForm(forms.Form):
+class ImportForm(UpdateForm):
+    field_order = ["dataset", "model", "people", "attempts", "kind", "grader", "credit", "skip_unknown"]
+
     dataset = forms.RegexField(rf"^{DATASET_NAME}\Z", help_text="A new name, or that of the dataset to add to.")
     model = forms.CharField(required=False, help_text="Whose answers these are, if the files do not say.")
     people = forms.CharField(required=False, help_text="Or a name for the group of people who gave them.")
@@ -51,16 +54,6 @@ class ImportForm(forms.Form):
     )
     credit = forms.CharField(required=False, help_text="Who made the data. Shown with every report.")
     skip_unknown = forms.BooleanField(required=False, label="Pass over answers to unknown items")
-    update = forms.BooleanField(
-        required=False,
-        label="Take the files’ corrections",
-        help_text="Where they differ from what is stored. It can be undone.",
-    )
-    earlier_answers = forms.ChoiceField(
-        required=False,
-        label="If a correction changes what people saw",
-        choices=[("", "stop and ask"), ("keep", "keep their earlier answers"), ("drop", "drop their earlier answers")],
-    )
 
 
 def upload(request: HttpRequest) -> HttpResponse:

@@ -9,8 +9,8 @@ from annotation.datasets import model_runs, work
 from annotation.jobs import queue
 from annotation.jobs.models import Job
 from annotation.jobs.offload import offload
-from annotation.studies import lifecycle
 from benchmarks.errors import UserError
+from benchmarks.kinds.registry import KINDS
 from benchmarks.llm.settings import TASKS
 from benchmarks.store.models import Dataset
 
@@ -40,8 +40,8 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
 
 def _tasks_for(dataset: Dataset) -> list[str]:
     possible: set[str] = set()
-    for page in lifecycle.pages_for(dataset):
-        possible.update(page.kind.model_tasks)
+    for kind in dataset.possible_kinds():
+        possible.update(KINDS[kind.name].model_tasks)
     return [task for task in TASKS if task in possible]
 
 

@@ -16,7 +16,7 @@ from annotation.jobs.offload import PATIENCE_SECONDS
 from annotation.quality import monitoring
 from annotation.studies import lifecycle
 from annotation.studies.models import Study, rules_for
-from annotation.studies.page import Page, get_page
+from annotation.studies.page import get_page, page_of
 from annotation.studies.platforms.link import CODES
 from benchmarks.store.models import Dataset
 
@@ -27,7 +27,7 @@ def find(study_id: int) -> Study:
 
 def new(request: HttpRequest, name: str) -> HttpResponse:
     dataset = get_object_or_404(Dataset, name=name)
-    pages: list[Page] = lifecycle.pages_for(dataset)
+    pages = [get_page(kind.name) for kind in lifecycle.kinds_for(dataset)]
     page = next((page for page in pages if page.kind.name == request.GET.get("kind")), pages[0])
     form = ProtocolForm(page, dataset, None, request.POST or None)
     if form.is_valid():
@@ -40,7 +40,7 @@ def new(request: HttpRequest, name: str) -> HttpResponse:
 
 def edit(request: HttpRequest, study_id: int) -> HttpResponse:
     study = find(study_id)
-    page = get_page(study.dataset.kind_name)
+    page = page_of(study.dataset, study.protocol)
     data, based_on = _edit_so_far(request, study)
     form = ProtocolForm(page, study.dataset, study, data)
     context: dict[str, Any] = {"dataset": study.dataset, "study": study, "form": form}

@@ -56,7 +56,7 @@ def paragraph(study: Study) -> str:
         _demographics(list(everyone.filter(respondent__included=True).values_list("demographics", flat=True))),
         study.version > 1 and f"The protocol had {study.version} versions; this is the last [FILL IN: what changed].",
         corrections_in_words(study.dataset),
-        study.dataset.kind.methods_for(study.dataset_id),
+        rules.page.kind.methods_for(study.dataset_id),
         f"Data were collected and analysed with Evenfield {version('evenfield')}.",
     ]
     return " ".join(str(sentence) for sentence in sentences if sentence)

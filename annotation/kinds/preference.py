@@ -133,7 +133,9 @@ class PreferencePage(Page[PreferenceProtocol]):
         stored = Item.objects.filter(dataset=dataset, ask=protocol.criterion).scored()
         for chunk in chunked(drawn_pairs(dataset.id, protocol.draw)):
             keys = [pairs.pair_item(*pair, "").key for pair in chunk]
-            ids = dict(stored.filter(key__in=keys).values_list("key", "id"))
+            mirrored = {KIND.links.mirror_key(key): key for key in keys}  # as a renamed model leaves some
+            found = stored.filter(key__in=[*keys, *mirrored]).values_list("key", "id")
+            ids = {mirrored.get(key, key): item_id for key, item_id in found}
             for item_id in (ids[key] for key in keys if key in ids):
                 if already[item_id]:
                     already[item_id] -= 1

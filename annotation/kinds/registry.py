@@ -4,8 +4,8 @@ from annotation.kinds.plain import PlainPage
 from annotation.kinds.preference import PreferencePage
 from annotation.kinds.qa import QuestionsPage
 from annotation.kinds.rubric import RubricPage
-from benchmarks.kinds.registry import KINDS
+from benchmarks.kinds.registry import REGISTERED
 
 _WRITTEN = (ArcPage(), ClaimsPage(), PreferencePage(), QuestionsPage(), RubricPage())
 _BY_KIND = {page.kind.name: page for page in _WRITTEN}
-PAGES = [_BY_KIND.get(name) or PlainPage(kind) for name, kind in KINDS.items()]
+PAGES = [_BY_KIND.get(kind.name) or PlainPage(kind) for kind in REGISTERED if len(kind.parts) == 1]

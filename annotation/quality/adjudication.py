@@ -13,6 +13,7 @@ from benchmarks.store import items
 from benchmarks.store.db import marks
 from benchmarks.store.models import Answer, Dataset, Item, Respondent, Source, pending_batches
 from benchmarks.store.rows import Role, Who
+from benchmarks.store.writing.single import Given, Occasion, add_answer
 
 STATES = ("tie", "majority", "mean", "adjudicated")  # how an item is settled, those that most need a ruling first
 
@@ -69,4 +70,4 @@ def adjudicate(dataset: Dataset, item_id: int, label: str, researcher_id: int) -
     except IntegrityError:
         raise UserError("An unfinished import, or another source, holds the name Adjudication.") from None
     Answer.objects.filter(item_id=item_id, source=source).update(superseded=True)
-    Answer.objects.create(item_id=item_id, source=source, respondent=respondent, value=label, created=time.time())
+    add_answer(Occasion(item_id, source.id, respondent.id, time.time()), Given(value=label))

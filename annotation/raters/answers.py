@@ -1,29 +1,15 @@
 """From a rater's form to a stored answer."""
 
-from typing import Any
-
 from django.http import QueryDict
-from msgspec import Struct
 
 from annotation.raters.rater import Conduct, Rater
 from annotation.studies.page import Incomplete, Showing, number_field, text_field
-from benchmarks.store.db import execute, to_json
+from benchmarks.store.db import execute
 from benchmarks.store.rows import MISSING, Role, Status, digest
+from benchmarks.store.writing.single import Given, Occasion, add_answer
 
 GRACE_SECONDS = 2
 MOST_COUNTED_CHARACTERS = 10**7
-
-
-class Attempt(Struct):
-    status: str
-    value: Any = None
-    score: float | None = None
-    overruled: str | None = None
-    raw: str = ""
-    seconds: float | None = None
-    explanation: str = ""
-    confidence: float | None = None
-    detail: dict[str, Any] = {}
 
 
 def _seconds(rater: Rater, showing: Showing, form: QueryDict) -> float:
@@ -44,11 +30,11 @@ def is_late(rater: Rater, showing: Showing, form: QueryDict) -> bool:
     return form.get("status") == Status.TIMED_OUT or _seconds(rater, showing, form) > limit + GRACE_SECONDS
 
 
-def read(rater: Rater, showing: Showing, form: QueryDict) -> Attempt:
+def read(rater: Rater, showing: Showing, form: QueryDict) -> Given:
     page = rater.rules.page
     protocol = rater.rules.protocol
     item = rater.item(showing.item)
-    attempt = Attempt(
+    attempt = Given(
         str(form.get("status") or Status.ANSWERED),
         seconds=_seconds(rater, showing, form),
         explanation=text_field(form, "explanation"),
@@ -92,23 +78,18 @@ def _circumstances(showing: Showing, form: QueryDict) -> dict[str, int | list[in
     return {name: value for name, value in circumstances.items() if value}
 
 
-def store(rater: Rater, showing: Showing, attempt: Attempt) -> None:
-    execute(
-        "INSERT INTO benchmarks_answer (item_id, source_id, respondent_id, showing, attempt, status, value, score, "
-        "raw, seconds, explanation, confidence, confidence_before, detail, created, protocol_version, overruled) "
-        "VALUES (%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s,%s)",
-        [
-            *(showing.item, rater.rules.source_id, rater.respondent_id, showing.id, showing.attempt),
-            *(str(attempt.status), None if attempt.value is None else to_json(attempt.value), attempt.score),
-            *(attempt.raw, attempt.seconds, attempt.explanation, attempt.confidence, showing.confidence_before),
-            *(to_json(attempt.detail) if attempt.detail else None, rater.now, rater.rules.version),
-            attempt.overruled,
-        ],
+def store(rater: Rater, showing: Showing, attempt: Given) -> None:
+    occasion = Occasion(
+        item_id=showing.item,
+        source_id=rater.rules.source_id,
+        respondent_id=rater.respondent_id,
+        time=rater.now,
+        showing=showing.id,
+        attempt=showing.attempt,
+        protocol_version=rater.rules.version,
+        confidence_before=showing.confidence_before,
     )
-
-
-def supersede(showing: Showing) -> None:
-    execute("UPDATE benchmarks_answer SET superseded = TRUE WHERE showing = %s AND NOT superseded", [showing.id])
+    add_answer(occasion, attempt)
 
 
 def close(rater: Rater, showing: Showing, status: str) -> None:
@@ -117,7 +98,7 @@ def close(rater: Rater, showing: Showing, status: str) -> None:
     )
 
 
-def note_conduct(conduct: Conduct, attempt: Attempt, form: QueryDict) -> None:
+def note_conduct(conduct: Conduct, attempt: Given, form: QueryDict) -> None:
     """By the button that was pressed, so that always voting for the left shows too."""
     press = digest(attempt.status, form.get("answer"))
     conduct.run = conduct.run + 1 if press == conduct.last_press else 1

@@ -10,6 +10,7 @@ from annotation.studies.page import Showing
 from annotation.studies.serving_order import family_number
 from benchmarks.store.db import PUBLISHED, execute, marks, on_postgres, query, to_json
 from benchmarks.store.rows import Role, Status
+from benchmarks.store.writing.single import Given
 
 LOOK_BACK_EVERY = 50  # items
 # An item's slots outlive it for a moment: it is hidden or retired first, and they are dropped in chunks.
@@ -186,7 +187,7 @@ def abandon(rater: Rater) -> None:
     release(rater)
     showing = rater.progress.showing
     if showing and showing.attempt == 1 and not showing.replaces_answer and not rater.is_gone(showing.item):
-        answers.store(rater, showing, answers.Attempt(Status.UNATTEMPTED))
+        answers.store(rater, showing, Given(Status.UNATTEMPTED))
         answers.close(rater, showing, Status.UNATTEMPTED)
         showing.replaces_answer = True
     rater.save(lease_ended=True)

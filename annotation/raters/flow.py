@@ -13,6 +13,7 @@ from annotation.studies.page import Incomplete, Showing, text_field
 from benchmarks.errors import counted
 from benchmarks.store.models import Answer
 from benchmarks.store.rows import Role, Status, digest
+from benchmarks.store.writing.single import Given, supersede
 
 QUESTION_TRIES = 3
 FLAGS_THAT_RETIRE = 2
@@ -190,7 +191,7 @@ def _task(rater: Rater, form: QueryDict) -> None:
     _next_task(rater)
 
 
-def _count_as_done(rater: Rater, showing: Showing, attempt: answers.Attempt) -> None:
+def _count_as_done(rater: Rater, showing: Showing, attempt: Given) -> None:
     progress = rater.progress
     answers.close(rater, showing, attempt.status)
     progress.done += 1
@@ -200,7 +201,7 @@ def _count_as_done(rater: Rater, showing: Showing, attempt: answers.Attempt) -> 
     _note_check(rater, showing, attempt)
 
 
-def _leaves_open(rater: Rater, showing: Showing, attempt: answers.Attempt) -> bool:
+def _leaves_open(rater: Rater, showing: Showing, attempt: Given) -> bool:
     """One person's flag does not use up a slot, or flagging everything would fill the study."""
     if attempt.status != Status.FLAGGED:
         return attempt.status == Status.SKIPPED
@@ -227,7 +228,7 @@ def _correct(rater: Rater, form: QueryDict) -> None:
     progress.correcting = not progress.correcting
 
 
-def _note_check(rater: Rater, showing: Showing, attempt: answers.Attempt) -> None:
+def _note_check(rater: Rater, showing: Showing, attempt: Given) -> None:
     """Nobody fails a check that has been retired: its key may be wrong."""
     progress = rater.progress
     progress.failed_checks = [failed for failed in progress.failed_checks if failed != showing.id]
@@ -245,13 +246,13 @@ def _showing(rater: Rater) -> Showing:
     return rater.progress.showing
 
 
-def _attempt(rater: Rater, showing: Showing, form: QueryDict) -> answers.Attempt:
+def _attempt(rater: Rater, showing: Showing, form: QueryDict) -> Given:
     attempt = answers.read(rater, showing, form)
     value_digest = digest(attempt.value)
     if attempt.value is not None and value_digest in showing.tried:
         raise Incomplete("You have already tried exactly this answer, so it did not count as an attempt.")
     if showing.replaces_answer:
-        answers.supersede(showing)
+        supersede(showing.id)
     answers.store(rater, showing, attempt)
     showing.replaces_answer = False
     showing.attempt += 1

@@ -12,7 +12,7 @@ from django.db import transaction
 
 from annotation.studies import discarding, sampler, training
 from annotation.studies.models import ProtocolVersion, Study
-from annotation.studies.page import Page, get_page
+from annotation.studies.page import Page, get_page, page_of, page_with
 from annotation.studies.platforms.choosing import platform_of
 from annotation.studies.protocol import Protocol
 from benchmarks import schemas
@@ -20,10 +20,10 @@ from benchmarks.errors import UserError
 from benchmarks.files.blaming import blaming
 from benchmarks.files.documents import Document
 from benchmarks.store.db import exclusively
-from benchmarks.store.kind_rules import all_kinds
+from benchmarks.store.kind_rules import KindRules
 from benchmarks.store.models import Answer, Dataset, Source
 from benchmarks.store.rows import Who
-from benchmarks.store.writing.batch import add_rows
+from benchmarks.store.writing.batch import serving
 
 REMOVED_MEANWHILE = "Nothing was saved, because this study has been removed."
 EDITED_MEANWHILE = "Nothing was saved, because this study was edited after you opened the form."
@@ -44,25 +44,15 @@ def check(fields: dict[str, Any]) -> tuple[Dataset, Protocol]:
     if not isinstance(fields.get("dataset"), str) or "name" not in fields:
         raise UserError("a study needs a `name` and a `dataset`, both in quotes")
     dataset = Dataset.named(fields["dataset"])
-    page = _page_with_settings(pages_for(dataset), set(fields))
-    dataset.kind_name = page.kind.name
+    page = page_with(kinds_for(dataset), fields)
     return dataset, parse(fields, page)
 
 
-def _page_with_settings(pages: list[Page], settings: set[str]) -> Page:
-    """Failing that the likeliest, which will name the setting that it lacks."""
-    for page in pages:
-        if settings.issubset(page.protocol.__struct_fields__):
-            return page
-    return pages[0]
-
-
-def pages_for(dataset: Dataset) -> list[Page]:
+def kinds_for(dataset: Dataset) -> list[KindRules]:
     """The kinds of study that the dataset allows, the likeliest first."""
-    if not dataset.provisional:
-        return [get_page(dataset.kind_name)]
-    pages = [get_page(kind.name) for kind in all_kinds() if kind.uses_responses]
-    return sorted(pages, key=lambda page: not page.suits(dataset))
+    kinds = dataset.possible_kinds()
+    settled = [] if dataset.provisional else dataset.kind.parts
+    return sorted(kinds, key=lambda kind: (kind not in settled, not get_page(kind.name).suits(dataset), kind.name))
 
 
 def open_study(fields: dict[str, Any]) -> int:
@@ -76,14 +66,13 @@ def parse(fields: dict[str, Any], page: Page) -> Protocol:
 
 def create(dataset: Dataset, protocol: Protocol, state: str = Study.State.OPEN) -> Study:
     with exclusively("study"):
-        if dataset.provisional:
-            add_rows(dataset.name, dataset.kind, ())
         for unfinished in Study.objects.filter(state=Study.State.PREPARING):
             discarding.discard(unfinished)
         if Study.objects.filter(name=protocol.name).exists():
             raise UserError(f"There is already a study named {protocol.name!r}.")
         if Source.with_pending.filter(dataset=dataset, name=protocol.name).exists():
             raise UserError(f"{dataset.name} already has answers under the name {protocol.name!r}. Choose another.")
+        dataset = serving(dataset, page_with(kinds_for(dataset), protocol.__struct_fields__).kind)
         protocol = _prepared(dataset, protocol)
         with transaction.atomic():
             source = Source.objects.create(
@@ -145,13 +134,13 @@ def delete(study: Study) -> None:
 
 def _prepared(dataset: Dataset, protocol: Protocol, study: Study | None = None) -> Protocol:
     """The completed protocol, if it is within the limit."""
-    protocol = get_page(dataset.kind_name).prepare(dataset, protocol)
+    protocol = page_of(dataset, protocol).prepare(dataset, protocol)
     sampler.check_size(dataset, protocol, study)
     return protocol
 
 
 def _add_version(study: Study, protocol: Protocol) -> None:
-    page = get_page(study.dataset.kind_name).for_asks(protocol.asks)
+    page = page_of(study.dataset, protocol).for_asks(protocol.asks)
     practice = training.practice_items(study.dataset, protocol)
     checks, wanted_checks = training.check_items(study.dataset, protocol, page)
     protocol = msgspec.structs.replace(protocol, checks=wanted_checks, **_missing_codes(protocol))

@@ -6,7 +6,7 @@ import msgspec
 from django.db import models
 
 from annotation.site.address import address
-from annotation.studies.page import get_page
+from annotation.studies.page import page_with
 from annotation.studies.platforms.choosing import platform_of
 from annotation.studies.protocol import Protocol
 from annotation.studies.rules import Rules
@@ -160,7 +160,7 @@ def answers_of(participant_id: int) -> AnswerQuerySet:
 @lru_cache(maxsize=256)
 def rules_for(slug: str, number: int) -> Rules:
     stored = ProtocolVersion.objects.select_related("study__dataset").get(study__slug=slug, number=number)
-    page = get_page(stored.study.dataset.kind_name)
+    page = page_with(stored.study.dataset.kind.parts, stored.protocol)
     protocol = msgspec.convert(stored.protocol, page.protocol)
     page = page.for_asks(protocol.asks)
     return Rules(

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
@@ -18,7 +18,7 @@ from benchmarks.kinds.on_demand import store_items
 from benchmarks.llm.posing import Briefing
 from benchmarks.questions.types import Choice
 from benchmarks.store.items import InContext
-from benchmarks.store.kind_rules import ItemRequest
+from benchmarks.store.kind_rules import ItemRequest, KindRules
 from benchmarks.store.models import Answer, Dataset
 
 MOST_CHARACTERS = 10_000
@@ -155,6 +155,17 @@ def register(pages: Iterable[Page[Any]]) -> None:
 
 def get_page(kind_name: str) -> Page[Any]:
     return _pages[kind_name]
+
+
+def page_with(kinds: Sequence[KindRules], settings: Collection[str]) -> Page[Any]:
+    """That of the first kind that has all these settings. Failing that the first, which will name what it lacks."""
+    pages = [get_page(kind.name) for kind in kinds]
+    fitting = [page for page in pages if set(settings).issubset(page.protocol.__struct_fields__)]
+    return (fitting or pages)[0]
+
+
+def page_of(dataset: Dataset, protocol: Protocol) -> Page[Any]:
+    return page_with(dataset.kind.parts, protocol.__struct_fields__)
 
 
 def label_buttons(labels: Mapping[str, str], chosen: object = None) -> SafeString:

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Count, Max, QuerySet
 
 from annotation.studies.models import Slot, Study
-from annotation.studies.page import Page, get_page
+from annotation.studies.page import Page, page_of
 from annotation.studies.protocol import Protocol
 from annotation.studies.serving_order import Wanted
 from benchmarks.errors import UserError
@@ -95,7 +95,7 @@ def reopen(answers: QuerySet[Answer]) -> None:
 
 
 def _page(dataset: Dataset, protocol: Protocol) -> Page:
-    return get_page(dataset.kind_name).for_asks(protocol.asks)
+    return page_of(dataset, protocol).for_asks(protocol.asks)
 
 
 def _stock(study: Study | None) -> Stock:

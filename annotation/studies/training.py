@@ -7,7 +7,7 @@ from django.db import transaction
 
 from annotation.studies import sampler
 from annotation.studies.models import ProtocolVersion
-from annotation.studies.page import Page
+from annotation.studies.page import Page, page_of
 from annotation.studies.protocol import Protocol
 from benchmarks.errors import UserError
 from benchmarks.importing.catalogue import digest_of
@@ -61,18 +61,19 @@ def _with_role(dataset: Dataset, protocol: Protocol, role: Role) -> list[Item]:
 
 
 def _built_in(dataset: Dataset, protocol: Protocol, role: Role) -> list[Item]:
-    folder = settings.FIXTURES / dataset.kind_name / "training"
+    kind_name = page_of(dataset, protocol).kind.name
+    folder = settings.FIXTURES / kind_name / "training"
     if not folder.is_dir():
         return []
-    name = f"training-{dataset.kind_name}-{digest_of(folder, ['**/*.*'])[:8]}"
+    name = f"training-{kind_name}-{digest_of(folder, ['**/*.*'])[:8]}"
     if not Dataset.objects.filter(name=name).exists():
-        import_files(name, [folder], Options(kind=dataset.kind_name, hidden=True))
+        import_files(name, [folder], Options(kind=kind_name, hidden=True))
     return _with_role(Dataset.named(name), protocol, role)
 
 
 @transaction.atomic
 def mark_as_check(dataset: Dataset, item_id: int, label: str) -> None:
-    """It leaves the reports, and its open slots go. The digest stays, so that its file still imports as unchanged."""
+    """It leaves the reports, and its open slots go."""
     item = items.load(item_id)
     labels = dataset.kind.labels(item)
     if not labels:

@@ -10,7 +10,7 @@ from benchmarks.errors import UserError, some
 from benchmarks.files.records import slug
 from benchmarks.importing.reading import Files
 from benchmarks.progress import OnProgress, quietly
-from benchmarks.store.kind_rules import KindRules, get_kind
+from benchmarks.store.kind_rules import KindRules, combined, get_kind
 from benchmarks.store.models import Dataset
 from benchmarks.store.writing.batch import add_rows, keep_collected_answers
 from benchmarks.store.writing.corrections import Release
@@ -45,10 +45,19 @@ def choose_kind(name: str, files: Files, options: Options) -> tuple[KindRules, b
         return get_kind(options.kind), False
     dataset = Dataset.objects.filter(name=name).first()
     if dataset and not dataset.provisional:
-        return dataset.kind, False
+        return _kind_to_add(dataset, files), False
     kinds = files.kinds()
     if dataset and (dataset.kind in kinds or not kinds):
         return dataset.kind, len(kinds) > 1
     if not kinds:
         raise UserError(files.why_no_kind())
     return kinds[0], len(kinds) > 1
+
+
+def _kind_to_add(dataset: Dataset, files: Files) -> KindRules:
+    """Its own kind, unless the files are only for another that its responses can serve too."""
+    others = dataset.possible_kinds()[len(dataset.kind.parts) :]
+    fitting = files.kinds() if others else []
+    if fitting and dataset.kind not in fitting and set(others) & set(fitting[0].parts):
+        return combined(dataset.kind, fitting[0]) or dataset.kind
+    return dataset.kind

@@ -51,9 +51,11 @@ class Files:
                 fitting = [kind for kind in candidates or all_kinds() if is_for(document, kind)]
                 if len(fitting) > 1:
                     fitting.sort(key=lambda kind: not kind.suits(document))
-                if export := document.table("kind", "stored_correct"):
-                    fitting = [get_kind(record.name("kind")) for record in islice(export, 1)]
-            if len(candidates := fitting or candidates) == 1:
+                own_file = document.table("kind", "stored_correct") or document.table("kind", "key", "content")
+                if own_file:
+                    fitting = [get_kind(record.name("kind")) for record in islice(own_file, 1)]
+            candidates = fitting or candidates
+            if len(candidates) == 1:
                 break
         return candidates
 

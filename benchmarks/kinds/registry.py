@@ -1,11 +1,10 @@
-"""Every kind. To import one here is to register it."""
-
-# ruff: noqa: F401
-from benchmarks.kinds.arc.kind import KIND as ARC
-from benchmarks.kinds.claims.kind import KIND as CLAIMS
+from benchmarks.kinds import combined
+from benchmarks.kinds.arc import kind as arc
+from benchmarks.kinds.claims import kind as claims
 from benchmarks.kinds.kind import Kind
-from benchmarks.kinds.preference.kind import KIND as PREFERENCE
-from benchmarks.kinds.qa.kind import KIND as QUESTIONS
-from benchmarks.kinds.rubric.kind import KIND as RUBRIC
+from benchmarks.kinds.preference import kind as preference
+from benchmarks.kinds.qa import kind as qa
+from benchmarks.kinds.rubric import kind as rubric
 
-KINDS: dict[str, Kind] = {kind.name: kind for kind in list(globals().values()) if isinstance(kind, Kind)}
+REGISTERED: list[Kind] = [arc.KIND, claims.KIND, preference.KIND, qa.KIND, rubric.KIND, combined.KIND]
+KINDS = {kind.name: kind for kind in REGISTERED}

@@ -97,7 +97,7 @@ class Run:
         source = Source.objects.filter(dataset=self.dataset, name=self.plan.source).first()
         if not source:
             return {}
-        if source.who != Who.MODEL:
+        if source.who not in (Who.MODEL, ""):
             raise UserError(f"{source.name!r} is the name of people in this dataset. Give the run a `label`.")
         earlier = source.settings.get(self.plan.about, {})
         for name, value in self.shaping.items():

@@ -17,6 +17,7 @@ def write_items(dataset: Dataset, file: IO[bytes]) -> None:
         "credit": dataset.credit,
         "licence": dataset.licence,
         "designs": {name: design for name, design in designs.items() if design},
+        "questions": dataset.questions,
     }
     for item in every(dataset.id):
         if item.role == Role.RETIRED:

@@ -12,9 +12,18 @@ from benchmarks.store.rows import ItemRow
 COLUMNS = ("key", "content", "solution", "ask", "tags", "role", "parent", "cluster", "family", "bundle", "identity")
 SELECT = f"SELECT {','.join(COLUMNS)}, id FROM benchmarks_item"
 WITH_PARENT = f"""
-    SELECT {",".join(f"i.{column}" for column in COLUMNS)}, i.id, i.dataset_id, p.content FROM benchmarks_item i
+    SELECT {",".join(f"i.{column}" for column in COLUMNS)}, i.id, i.dataset_id, p.content,
+           i.first_source_id, i.second_source_id
+    FROM benchmarks_item i
     LEFT JOIN benchmarks_item p ON p.dataset_id = i.dataset_id AND p.key = i.parent AND p.ask = ''
     WHERE i.id = %s AND i.{PUBLISHED}
+"""
+# A part of every vote's step. The sum keeps the planner to the items' index.
+WRITTEN = f"""
+    SELECT a.source_id, a.value FROM benchmarks_item i JOIN benchmarks_answer a ON a.item_id = i.id
+    WHERE i.dataset_id = %s AND i.key = %s AND i.ask = '' AND a.source_id + 0 IN (%s, %s)
+      AND a.value IS NOT NULL AND NOT a.superseded AND a.{PUBLISHED}
+    ORDER BY a.id DESC
 """
 
 
@@ -23,6 +32,13 @@ class InContext(ItemRow):
 
     dataset_id: int = 0
     context: dict[str, Any] = {}  # the parent's content
+    source_ids: tuple[int | None, int | None] = (None, None)  # of those that it is about
+
+
+def written_by(item: InContext) -> list[Any]:
+    """What each of its sources wrote in answer to its parent, or None. Of several samples, the first."""
+    by_source = dict(query(WRITTEN, [item.dataset_id, item.parent, *item.source_ids]))
+    return [decode(by_source[source]) if source in by_source else None for source in item.source_ids]
 
 
 def throughout(dataset_id: int) -> str:
@@ -44,6 +60,7 @@ def load(item_id: int) -> InContext:
     item = InContext(*_fields(row))
     item.dataset_id = row[12]
     item.context = decode(row[13] or "{}")
+    item.source_ids = row[14], row[15]
     return item
 
 

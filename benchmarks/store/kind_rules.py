@@ -52,6 +52,14 @@ class KindRules:
     audit_ask = ""  # of the items under which people check the grader, if its answers can be audited
     links = Links()
 
+    @property
+    def parts(self) -> Sequence["KindRules"]:
+        """Several, for a dataset whose responses serve several kinds."""
+        return (self,)
+
+    def part_for(self, item: ItemRow) -> "KindRules":
+        return self
+
     def grade(self, item: ItemRow, reply: Any) -> Graded:
         """Read and score a reply, a person's or a model's. An export is graded again, so a value reads as itself."""
         raise NotImplementedError
@@ -144,10 +152,17 @@ def register(kinds: Iterable[KindRules]) -> None:
 
 
 def all_kinds() -> list[KindRules]:
-    return list(_kinds.values())
+    """Without the combinations."""
+    return [kind for kind in _kinds.values() if len(kind.parts) == 1]
+
+
+def combined(first: KindRules, second: KindRules) -> KindRules | None:
+    """The kind that does all that these two do, if there is one."""
+    parts = {*first.parts, *second.parts}
+    return next((kind for kind in _kinds.values() if set(kind.parts) == parts), None)
 
 
 def get_kind(name: str) -> KindRules:
     if name not in _kinds:
-        raise UserError(f"There is no kind named {name!r}. There are: {', '.join(_kinds)}.")
+        raise UserError(f"There is no kind named {name!r}. There are: {', '.join(kind.name for kind in all_kinds())}.")
     return _kinds[name]

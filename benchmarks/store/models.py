@@ -4,7 +4,7 @@ from typing import Any, Self, TypeVar
 from django.db import models
 
 from benchmarks.errors import UserError, some
-from benchmarks.store.kind_rules import KindRules, get_kind
+from benchmarks.store.kind_rules import KindRules, all_kinds, get_kind
 from benchmarks.store.rows import MISSING, Role, Status, Who
 
 M = TypeVar("M", bound=models.Model)
@@ -105,6 +105,16 @@ class Dataset(Imported):
             return dataset
         known = some(cls.objects.filter(hidden=False).values_list("name", flat=True), 10)
         raise UserError(f"There is no dataset named {name!r}. " + (f"There are: {known}." if known else "Import one."))
+
+    def possible_kinds(self) -> list[KindRules]:
+        """Its own, and then those that its responses could serve too."""
+        own = list(self.kind.parts)
+        if not self.provisional and not (self.kind.uses_responses and self.responses().exists()):
+            return own
+        return own + [kind for kind in all_kinds() if kind.uses_responses and kind not in own]
+
+    def responses(self) -> AnswerQuerySet:
+        return Answer.objects.current().filter(item__in=Item.objects.filter(dataset=self).prompts())
 
     def touch(self) -> None:
         Dataset.with_pending.filter(id=self.id).update(revision=models.F("revision") + 1)

@@ -8,7 +8,10 @@ from benchmarks.store.models import Dataset, Item
 
 
 class Needs:
-    """An item needs its parent, the subject whose key it shares, and any whole that its kind names. Unpublished items count too."""
+    """An item needs its parent, the subject whose key it shares, and any whole that its kind names.
+
+    Unpublished items count too.
+    """
 
     def __init__(self, dataset: Dataset) -> None:
         names = Item.with_pending.filter(dataset=dataset).values_list("id", "key", "ask", "parent")

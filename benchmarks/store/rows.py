@@ -111,6 +111,13 @@ class SourceDesign(NamedTuple):
     design: Any
 
 
+class OwnQuestion(NamedTuple):
+    """One that a user defined in another installation, as `Dataset.questions` holds it."""
+
+    ask: str
+    question: dict[str, Any]
+
+
 class Graded(NamedTuple):
     value: Any
     score: float | None = None
@@ -128,7 +135,7 @@ def verdict_of(score: float | None) -> str:
     return "right" if score > 0.5 else "wrong"
 
 
-Row = ItemRow | AnswerRow | Remark | Credit | SourceDesign
+Row = ItemRow | AnswerRow | Remark | Credit | SourceDesign | OwnQuestion
 
 
 def digest(*parts: object) -> str:

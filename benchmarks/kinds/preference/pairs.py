@@ -1,17 +1,16 @@
-"""A pair is two models' responses to one prompt. Its key names all three, with the models in alphabetical order."""
+"""A pair is two models' responses to one prompt. It refers to them by id; its key is what files call it."""
 
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
 
 import msgspec
-from msgspec.json import decode
 
 from benchmarks.kinds.blinding import masked
 from benchmarks.kinds.preference.criteria import CRITERIA, OVERALL
-from benchmarks.store.db import query, stream_values
-from benchmarks.store.items import InContext
+from benchmarks.store.db import stream_values
+from benchmarks.store.items import InContext, written_by
 from benchmarks.store.models import Answer
 from benchmarks.store.rows import ItemRow
 
@@ -67,30 +66,12 @@ def models_of(pair: ItemRow) -> tuple[str, str]:
     return first, second
 
 
-@cache
-def _responses_query() -> tuple[str, tuple[Any, ...]]:
-    """With stand-ins for its values. Compiling it for each showing would add a third to the cost of a vote."""
-    answers = Answer.with_pending.current().filter(
-        item__dataset_id=-1,
-        item__key="PROMPT",
-        item__ask="",
-        item__parent="",
-        source__name__in=["FIRST", "SECOND"],
-        value__isnull=False,
-    )
-    return answers.order_by("-id").values_list("source__name", "value").query.sql_with_params()
-
-
 def responses_of(pair: InContext) -> list[Response]:
     """Of a model's several samples the first is used. A response that is no longer stored is empty."""
     carried = content_of(pair).responses
     if carried:
         return list(carried)
-    prompt, first, second = parts(pair.key)
-    sql, stand_ins = _responses_query()
-    values = {-1: pair.dataset_id, "PROMPT": prompt, "FIRST": first, "SECOND": second}
-    by_model = dict(query(sql, [values.get(stand_in, stand_in) for stand_in in stand_ins]))
-    return [decode(by_model[model]) if model in by_model else "" for model in (first, second)]
+    return [response or "" for response in written_by(pair)]
 
 
 def every_response(dataset_id: int) -> Iterator[tuple[str, str, str]]:

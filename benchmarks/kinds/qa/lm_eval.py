@@ -182,7 +182,7 @@ def _generated_reply(record: Record) -> str:
     """The first, as it was before any filter."""
     replies: list[object] | str
     if record.get("resps"):
-        replies = record.nested("resps", Resps)[0]
+        [replies, *_] = record.nested("resps", Resps)
     else:
         replies = record.nested("filtered_resps", Filled)
     return replies if isinstance(replies, str) else as_text(replies[0])

@@ -112,7 +112,7 @@ class Grading(Recipe):
 
         Another installation's ZIP may have the same keys for other people's answers.
         """
-        name = f"@{respondent.source.name}@rater-{respondent.id}"
+        name = f"@rater-{respondent.id}"  # and not its source's name before that, which may have changed
         named = made.filter(key__contains=name, key__regex=re.escape(name) + "(@[0-9]+)?$")  # with any trial's number
         written: dict[str, list[str]] = defaultdict(list)
         answers = Answer.objects.filter(source=respondent.source, respondent=respondent)

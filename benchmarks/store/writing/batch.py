@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
+from typing import Any
 
 from django.db import transaction
 
@@ -10,11 +11,11 @@ from benchmarks.errors import UserError, counted, some
 from benchmarks.progress import OnProgress, quietly
 from benchmarks.store import history, items
 from benchmarks.store.db import CHUNK_ROWS, chunked, exclusively, execute, on_postgres
-from benchmarks.store.kind_rules import ItemRequest, KindRules
-from benchmarks.store.models import Answer, Dataset, Entry, Item, PendingImport
+from benchmarks.store.kind_rules import ItemRequest, KindRules, combined
+from benchmarks.store.models import Answer, Dataset, Entry, PendingImport
 from benchmarks.store.removal import Removal
 from benchmarks.store.retirement import retire_new_parts
-from benchmarks.store.rows import AnswerRow, Credit, ItemRow, Remark, Row, SourceDesign
+from benchmarks.store.rows import AnswerRow, Credit, ItemRow, OwnQuestion, Remark, Row, SourceDesign
 from benchmarks.store.sweeping import sweep
 from benchmarks.store.writing.answer_writer import AnswerWriter
 from benchmarks.store.writing.corrections import Corrections, Release
@@ -60,6 +61,13 @@ def add_rows(
     return batch.summary
 
 
+def serving(dataset: Dataset, kind: KindRules) -> Dataset:
+    """The dataset, once its responses serve this kind for good."""
+    if dataset.provisional or kind not in dataset.kind.parts:
+        add_rows(dataset.name, kind, ())
+    return Dataset.named(dataset.name)
+
+
 def add_made_items(dataset: Dataset, rows: Iterable[ItemRow]) -> None:
     """For a caller that holds the import lock."""
     batch = Batch(dataset.name, dataset.kind, Options(provisional=dataset.provisional), quietly)
@@ -77,6 +85,7 @@ class Batch:
         self.answers = Spool(AnswerRow)
         self.sources = Sources(options.model, options.people, options.attempts)
         self.credit = Credit("", "")
+        self.questions: dict[str, Any] = {}
 
     def read(self, rows: Iterable[Row]) -> None:
         for count, row in enumerate(rows):
@@ -89,6 +98,8 @@ class Batch:
                 self.summary.remark(*row)
             elif isinstance(row, SourceDesign):
                 self.sources.designs[row.source] = row.design
+            elif isinstance(row, OwnQuestion):
+                self.questions[row.ask] = row.question
             else:
                 self.credit = row
             if count % CHUNK_ROWS == 0:
@@ -100,6 +111,8 @@ class Batch:
             name=self.summary.dataset,
             defaults={"kind_name": self.kind.name, "batch": batch, "hidden": self.options.hidden},
         )
+        self.kind = _kind_after(dataset, self.kind)
+        self.summary.kind = self.kind.title
         self.sources.create(dataset.id, batch)
         item_writer = ItemWriter(dataset.id, batch, self.kind.links, self.sources, self.summary)
         answer_writer = AnswerWriter(self.kind, item_writer, self.options.update)
@@ -125,16 +138,15 @@ class Batch:
             dataset.licence = self.options.licence or dataset.licence or self.credit.licence
             dataset.provisional = self.options.provisional
             dataset.save(update_fields=["credit", "licence", "kind_name", "provisional"])
+            if self.questions:
+                Dataset.with_pending.filter(id=dataset.id).update(questions=self.questions | dataset.questions)
             dataset.touch()
             PendingImport.objects.filter(id=batch).delete()
 
     def _adopt(self, dataset: Dataset, item_writer: ItemWriter) -> None:
-        """Take over a dataset of responses, making of them whatever this kind makes of them."""
-        if not (dataset.provisional and self.kind.uses_responses):
-            raise UserError(f"{dataset.name} holds {dataset.kind.title}, not {self.kind.title}.")
+        """Make of its responses whatever its new kind makes of them."""
         dataset.kind_name = self.kind.name
-        responses = Answer.objects.current().filter(item__in=Item.objects.filter(dataset=dataset).prompts())
-        for chunk in chunked(made_from(self.kind, responses.values_list("id", flat=True))):
+        for chunk in chunked(made_from(self.kind, dataset.responses().values_list("id", flat=True))):
             item_writer.add(chunk, are_made=True)
 
     def _write_items(self, writer: ItemWriter) -> None:
@@ -192,6 +204,16 @@ class Batch:
                 dataset, Entry.Action.IMPORT, description, self.options.by, corrections.counts, batch
             )
             history.keep_changes(entry, changes)
+
+
+def _kind_after(dataset: Dataset, kind: KindRules) -> KindRules:
+    """What the dataset holds once it has rows of this kind."""
+    if kind is dataset.kind or (dataset.provisional and kind.uses_responses):
+        return kind
+    both = combined(dataset.kind, kind)
+    if not both or not set(kind.parts) <= set(dataset.possible_kinds()):
+        raise UserError(f"{dataset.name} holds {dataset.kind.title}, not {kind.title}.")
+    return both
 
 
 def made_from(kind: KindRules, answer_ids: Iterable[int]) -> Iterator[ItemRow]:
