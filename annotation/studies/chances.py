@@ -38,13 +38,20 @@ def _of_unequal_bundles(bundles: Counter[int], sample: int, total: int) -> dict[
     is_taken[np.arange(max(sample - 2 * reach, 0), sample) % period] = 1
     angles = -2 * np.pi * np.arange(period // 2 + 1) / period
     shifts = {size: np.exp(1j * angles * size) for size in bundles}
+    # Parseval's identity. Each frequency stands for its negative too, unless it is its own.
+    terms = np.fft.rfft(is_taken).conj() * 2 / period
+    terms[0] /= 2
+    if period % 2 == 0:
+        terms[-1] /= 2
+    # At each frequency the product is at most exp(-u * (1 - u) * decay), which is nothing for nearly all of them.
+    decay = sum(count * (1 - shifts[size].real) for size, count in bundles.items()) - 2
 
     chances = dict.fromkeys(bundles, low)
     for node, weight in zip(*np.polynomial.legendre.leggauss(NODES), strict=True):
         u = low + (high - low) * (node + 1) / 2
-        factors = {size: 1 - u + u * shift for size, shift in shifts.items()}
-        of_all = math.prod(factors[size] ** count for size, count in bundles.items())
+        matters = np.flatnonzero(u * (1 - u) * decay < 30)
+        factors = {size: 1 - u + u * shift[matters] for size, shift in shifts.items()}
+        of_all = terms[matters] * math.prod(factors[size] ** count for size, count in bundles.items())
         for size, factor in factors.items():
-            preceding = np.fft.irfft(of_all / factor, period)
-            chances[size] += float(preceding @ is_taken) * weight * (high - low) / 2
+            chances[size] += (of_all / factor).real.sum() * weight * (high - low) / 2
     return {size: min(float(chance), 1.0) for size, chance in chances.items()}

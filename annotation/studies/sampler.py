@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Count, F, Max, QuerySet
 
 from annotation.studies.models import Slot, Study
 from annotation.studies.page import Page, get_page
@@ -103,7 +103,8 @@ def _stock(study: Study | None) -> Stock:
     chances = {}
     last_position = 0
     if study:
-        by_item = Slot.objects.filter(study=study).values_list("item_id")
+        # "+ 0": sorting is faster than following the item's index all over the table.
+        by_item = Slot.objects.filter(study=study).values_list(F("item_id") + 0)
         for item_id, count, chance, position in by_item.annotate(Count("id"), Max("chance"), Max("position")):
             slots[item_id] = count
             chances[item_id] = chance
