@@ -134,7 +134,7 @@ class StudySerializer(serializers.ModelSerializer):
         read_only_fields = ["name", "version"]
 
     def get_protocol(self, study: Study) -> dict[str, Any]:
-        return msgspec.to_builtins(study.rules.protocol)
+        return msgspec.to_builtins(study.protocol)
 
 
 class ReportOptions(serializers.Serializer):

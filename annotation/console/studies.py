@@ -46,7 +46,7 @@ def edit(request: HttpRequest, study_id: int) -> HttpResponse:
     context: dict[str, Any] = {"dataset": study.dataset, "study": study, "form": form}
     if based_on != study.version:
         opened = rules_for(study.slug, based_on).protocol
-        data, changes = protocol_changes.catch_up(form, opened, study.rules.protocol)
+        data, changes = protocol_changes.catch_up(form, opened, study.protocol)
         context |= {"form": ProtocolForm(page, study.dataset, study, data), "is_stale": True, "changes": changes}
         return render(request, "console/study_form.html", context, status=409)
     if request.method == "POST" and form.is_valid():

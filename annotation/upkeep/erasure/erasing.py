@@ -5,8 +5,8 @@ from django.db import transaction
 from annotation.raters import assignment
 from annotation.raters.rater import Rater
 from annotation.site import uploads
-from annotation.studies import kept
-from annotation.studies.models import Erasure, Participant, Slot
+from annotation.studies import kept, sampler
+from annotation.studies.models import Erasure, Participant
 from annotation.upkeep import saved_answers
 from annotation.upkeep.erasure import copies, database_file, leftovers
 from benchmarks.errors import UserError
@@ -35,7 +35,7 @@ def erase(person: Participant) -> None:
             Erasure.record(person)
             for chunk in chunked(item_ids):
                 withdrawing.withdraw(chunk)
-                Slot.objects.filter(item_id__in=chunk).delete()
+                sampler.drop_slots(chunk, only_unfilled=False)
             for respondent in respondents:
                 _delete(respondent)
             leftovers.clear_jobs()
