@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +14,10 @@ FILLED_CELL = re.compile(rb"""<(?:\w++:)?c\b(?:[^<>]*?\sr=["']([A-Za-z]++)(\d++)
 ROW_NUMBER = re.compile(rb"""<(?:\w++:)?row\b[^<>]*?\sr=["'](\d++)""")
 SHARED_TEXT = re.compile(rb"""t=["']s["'][^<>]{0,99}+>\s*+<[\w:]*v>(\d++)""")
 
+Rows = Callable[[], Iterator[Sequence[Any]]]
 
-def open_workbook(path: Path) -> Iterator[tuple[str, Callable[[], Iterator[Sequence[Any]]]]]:
+
+def open_workbook(path: Path) -> Iterator[tuple[str, Rows]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     _check_size(path, path.stat().st_mtime_ns)
@@ -24,9 +26,18 @@ def open_workbook(path: Path) -> Iterator[tuple[str, Callable[[], Iterator[Seque
         for name in workbook.sheet_names:
             sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
             if sheet.start:
-                yield name, sheet.iter_rows
+                yield name, partial(_rows, sheet.iter_rows)
     except CalamineError as error:
         raise UserError(f"this is not a readable workbook ({error})") from None
+
+
+def _rows(iter_rows: Rows) -> Iterator[Sequence[Any]]:
+    try:
+        yield from iter_rows()
+    except OverflowError:
+        raise UserError(
+            "the next row has a date or a duration that is too large; format that cell as a number"
+        ) from None
 
 
 @lru_cache(maxsize=1024)  # an import opens each file several times

@@ -27,7 +27,7 @@ ATTEMPT = re.compile(r"attempt_([1-9]\d?)")
 class Pair(Struct):
     """`_grid` checks the grids, and says which of them is wrong."""
 
-    input: object
+    input: object = None
     output: object = None
 
 

@@ -180,11 +180,9 @@ def _generating_question(sample: Sample, shown: Shown) -> ItemRow:
 
 def _generated_reply(record: Record) -> str:
     """The first, as it was before any filter."""
-    replies: list[object] | str
-    if record.get("resps"):
-        replies = record.nested("resps", Resps)[0]
-    else:
-        replies = record.nested("filtered_resps", Filled)
+    if not record.get("resps"):
+        return as_text(record.nested("filtered_resps", Filled)[0])
+    replies = record.nested("resps", Resps)[0]
     return replies if isinstance(replies, str) else as_text(replies[0])
 
 

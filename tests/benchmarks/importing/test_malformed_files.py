@@ -2,6 +2,7 @@
 
 import random
 
+import openpyxl
 import pytest
 from django.db import transaction
 
@@ -52,7 +53,7 @@ def is_helpful(message, sample):
 @pytest.mark.parametrize(
     ("name", "path", "replacement", "message"),
     [
-        ("ARC task", ("train", 0, "input"), DROPPED, "t.json: entry 1 of `train` has no `input`."),
+        ("ARC task", ("train", 0), "x", "t.json: entry 1 of `train` is text, but must be an object."),
         (
             "Kaggle solutions",
             ("u",),
@@ -129,6 +130,16 @@ def test_an_archive_with_any_byte_of_its_directory_changed_is_imported_or_named(
             except UserError as error:
                 messages.append(str(error))
     assert messages and all("a.zip" in message or message.startswith("None of the") for message in messages)
+
+
+def test_a_workbook_with_an_impossible_duration_is_named(tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["question", "answer"])
+    workbook.active.append(["How long?", 1e15])
+    workbook.active["B2"].number_format = "[hh]:mm:ss"
+    workbook.save(tmp_path / "q.xlsx")
+    with pytest.raises(UserError, match=r"q\.xlsx, sheet 'Sheet', row 1: the next row has a date or a duration"):
+        load("d", tmp_path / "q.xlsx")
 
 
 def test_a_study_file_with_a_huge_number_is_named(tmp_path):
