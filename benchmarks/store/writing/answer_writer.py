@@ -6,6 +6,7 @@ from django.db import transaction
 from msgspec import ValidationError
 
 from benchmarks.errors import UserError, some
+from benchmarks.files.shapes import in_words
 from benchmarks.store import items
 from benchmarks.store.db import chunked, insert_many, to_json
 from benchmarks.store.item_changes import difference
@@ -257,7 +258,9 @@ class blaming_row:
         pass
 
     def __exit__(self, _: object, error: BaseException | None, traceback: object) -> None:
-        if isinstance(error, UserError | ValidationError):
+        if isinstance(error, ValidationError):
+            raise UserError(f"{self.row.place}: {in_words(error)}.") from None
+        if isinstance(error, UserError):
             raise UserError(f"{self.row.place}: {str(error).rstrip('.')}.") from None
 
 
