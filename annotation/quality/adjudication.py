@@ -9,7 +9,6 @@ from annotation.raters import settling
 from annotation.studies.kept import kept
 from benchmarks.errors import UserError
 from benchmarks.store import items
-from benchmarks.store.db import marks
 from benchmarks.store.models import Answer, Dataset, Item, Respondent, Source
 from benchmarks.store.rows import Who
 
@@ -20,11 +19,9 @@ def disputed(people: tuple[int, ...]) -> dict[int, bool]:
     """By item, whether any of these sources is tied on it."""
     from benchmarks.analysis.data import read_frame
 
-    where = (
-        f"source_id IN ({marks(people)}) AND value IS NOT NULL AND score IS NULL AND NOT superseded "
-        "AND COALESCE(respondent_id, 0) NOT IN (SELECT id FROM benchmarks_respondent WHERE NOT included)"
-    )
-    labels = read_frame("answer", {"item_id": int, "source_id": int, "value": str}, where, people)
+    ungraded = Answer.objects.counted().filter(source__in=people, value__isnull=False, score__isnull=True)
+    columns = {"item_id": int, "source_id": int, "value": str}
+    labels = read_frame(ungraded.values_list(*columns), columns)
     votes = labels.groupby(list(labels), observed=True).size()
     by_source = ["item_id", "source_id"]
     leading = (votes == votes.groupby(by_source).transform("max")).groupby(by_source).agg(["size", "sum"])

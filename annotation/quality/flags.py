@@ -5,7 +5,7 @@ from statistics import median
 
 from annotation.raters.rater import Progress
 from benchmarks.errors import counted
-from benchmarks.store.models import Item, Source
+from benchmarks.store.models import Answer, Item, Source
 
 FEWEST_ITEMS = 5
 FEWEST_OTHER_RATERS = 3
@@ -17,8 +17,9 @@ def against_the_rest(source_id: int) -> dict[int, list[int]]:
     """For each rater: on how many items at least two others all agreed, and on how many of those they differed."""
     from benchmarks.analysis.data import read_frame
 
-    where = "source_id = %s AND attempt = 1 AND value IS NOT NULL AND NOT superseded"
-    own = read_frame("answer", {"item_id": int, "respondent_id": int, "value": str}, where, [source_id])
+    first_attempts = Answer.objects.current().filter(source_id=source_id, attempt=1, value__isnull=False)
+    columns = {"item_id": int, "respondent_id": int, "value": str}
+    own = read_frame(first_attempts.values_list(*columns), columns)
     alike = own.groupby(["item_id", "value"], observed=True).item_id.transform("size")
     by_item = alike.groupby(own.item_id)
     raters, most = by_item.transform("size"), by_item.transform("max")

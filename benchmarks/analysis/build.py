@@ -1,3 +1,5 @@
+"""A dataset's report: the tables of its kind, and those that every kind has."""
+
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -17,11 +19,16 @@ Tables = Callable[[ReportData], Iterable[Table]]  # those of the dataset's kind
 @one_moment()
 def build_report(dataset: Dataset, tables_of: Tables, options: Options) -> Report:
     data = load(dataset, options)
-    tables = [table for table in tables_of(data) if table.rows]
-    tables += [table for table in (coverage_table(data), *with_excluded(data, tables_of)) if table.rows]
+    tables = [*tables_of(data), coverage_table(data), *with_excluded(data, tables_of)]
+    tables = [table for table in tables if table.rows]
     for table in tables:
-        table.plot *= any(math.isfinite(row.value) for row in table.rows if row.metric == table.rows[0].metric)
-    credit = " ".join(filter(None, [dataset.credit, dataset.licence and f"Licence: {dataset.licence}."]))
+        plotted = table.rows[0].metric
+        if not any(math.isfinite(row.value) for row in table.rows if row.metric == plotted):
+            table.plot = ""
+    credit = dataset.credit
+    if dataset.licence:
+        licence = f"Licence: {dataset.licence}."
+        credit = f"{credit} {licence}" if credit else licence
     return Report(dataset.name, credit, data.by, data.tag_names, tables)
 
 
@@ -30,22 +37,19 @@ def with_excluded(data: ReportData, tables_of: Tables) -> list[Table]:
     if data.excluded.empty:
         return []
     everyone = replace(data, by="", answers=pd.concat([data.answers, data.excluded]).sort_values("id"))
-    return [
-        replace_fields(
-            table,
-            name=f"{table.name}_with_excluded",
-            title=f"{table.title}, with excluded raters put back",
-            rows=[
-                replace_fields(row, metric=row.metric._replace(name=f"{row.metric.name}_with_excluded"))
-                for row in table.rows
-                if row.group == ALL
-            ],
-            about="",
-            plot="",
-        )
-        for table in tables_of(everyone)
-        if table.name in data.dataset.kind.headline_tables
-    ]
+    tables = []
+    for table in tables_of(everyone):
+        if table.name not in data.dataset.kind.headline_tables:
+            continue
+        rows = []
+        for row in table.rows:
+            if row.group == ALL:
+                metric = row.metric._replace(name=f"{row.metric.name}_with_excluded")
+                rows.append(replace_fields(row, metric=metric))
+        name = f"{table.name}_with_excluded"
+        title = f"{table.title}, with excluded raters put back"
+        tables.append(replace_fields(table, name=name, title=title, rows=rows, about="", plot=""))
+    return tables
 
 
 def coverage_table(data: ReportData) -> Table:
@@ -56,15 +60,17 @@ def coverage_table(data: ReportData) -> Table:
     offered = data.items.ask[data.items.role == Role.SCORED].value_counts()
     statuses = [status for status in Status if (answers.status == status).any()]
     rows = []
-    for source, own in data.by_source(answers):
-        covered = own["item"][own.score.notna() | own.value.notna()].nunique()
-        by_status = own.status.value_counts()
+    for source, part in data.by_source(answers):
+        covered = part["item"][part.score.notna() | part.value.notna()].nunique()
+        by_status = part.status.value_counts()
         figures = {
             Metric("items_answered", "Items", "count"): covered,
-            Metric("item_coverage", "Coverage"): covered / offered[own.ask.unique()].sum(),
-            **{Metric(f"n_{s}", s.replace("_", " ").capitalize(), "count"): by_status[s] for s in statuses},
+            Metric("item_coverage", "Coverage"): covered / offered[part.ask.unique()].sum(),
         }
-        if raters := own.respondent[own.respondent > 0].nunique():
+        for status in statuses:
+            figures[Metric(f"n_{status}", status.replace("_", " ").capitalize(), "count")] = by_status[status]
+        raters = part.respondent[part.respondent > 0].nunique()
+        if raters:
             figures[Metric("n_raters", "Raters", "count")] = raters
         if len(excluded):
             figures[Metric("n_excluded", "Excluded raters", "count")] = excluded.get(source.id, 0)

@@ -8,7 +8,7 @@ import pandas as pd
 from benchmarks.analysis.accuracy import Outcomes
 from benchmarks.analysis.data import ReportData
 from benchmarks.analysis.estimates import Estimate, Metric, Table
-from benchmarks.analysis.summaries import counts, estimate, raters_of, summarise
+from benchmarks.analysis.summaries import counts, estimate, raters_if_people, raters_of, summarise
 from benchmarks.stats import calibration
 from benchmarks.stats.intervals import pooled_proportion
 
@@ -16,44 +16,45 @@ ABOUT = (
     "ECE is the mean distance between confidence and accuracy over ten bins of equal count. The floor is the ECE that "
     "perfect calibration would give with this many answers."
 )
-ForChart = Callable[[ReportData, pd.DataFrame], pd.DataFrame | None]
+ForChart = Callable[[ReportData, pd.DataFrame], pd.DataFrame]  # from answers to the rows that the chart bins
 
 
 def calibration_table(outcomes: Outcomes, column: str, for_chart: ForChart | None = None) -> Table:
-    suffix, rows = column.removeprefix("confidence"), list[Estimate]()
+    suffix = column.removeprefix("confidence")
+    rows: list[Estimate] = []
     for source in outcomes.sources:
-        own = outcomes.answers[source.id]
-        own = own[own.score.notna() & (own.attempt == 1)]
-        own = own.assign(confidence=own[column])
-        if source in outcomes.models:
-            own = own.drop(columns="respondent")
-            if suffix:  # whether a model knows is the share of its samples that are right
-                own = own.assign(**own.groupby("item")[["confidence", "score"]].transform("mean")).drop_duplicates(
-                    "item"
-                )
-        if len(own := own.dropna(subset="confidence")):
-            charted = for_chart(outcomes.data, own) if for_chart else None
-            rows += _scores(own, suffix, source.name)
-            rows += _bins(own if charted is None else charted, suffix, source.name)
+        answers = raters_if_people(source, outcomes.first_attempts(source))
+        answers = answers.assign(confidence=answers[column])
+        if suffix and source in outcomes.models:
+            # Whether a model knows is the share of its samples that are right.
+            means = answers.groupby("item")[["confidence", "score"]].transform("mean")
+            answers = answers.assign(confidence=means.confidence, score=means.score).drop_duplicates("item")
+        answers = answers.dropna(subset="confidence")
+        if answers.empty:
+            continue
+        charted = for_chart(outcomes.data, answers) if for_chart else answers
+        rows += _scores(answers, suffix, source.name)
+        rows += _bins(charted, suffix, source.name)
     title = "Calibration before answering, P(IK)" if suffix else "Calibration, P(True)"
     return Table(f"calibration{suffix}", title, rows, ABOUT, plot="calibration")
 
 
-def _scores(own: pd.DataFrame, suffix: str, source: str) -> Iterator[Estimate]:
-    confidence, score = own.confidence.to_numpy(float), own.score.to_numpy(float)
-    labels = {"source": source, **counts(own)}
+def _scores(answers: pd.DataFrame, suffix: str, source: str) -> Iterator[Estimate]:
+    confidence = answers.confidence.to_numpy(float)
+    score = answers.score.to_numpy(float)
+    labels = {"source": source, **counts(answers)}
     yield Estimate(Metric(f"ece{suffix}", "ECE", "decimal"), calibration.ece(confidence, score), **labels)
     yield Estimate(Metric(f"ece_floor{suffix}", "Floor", "decimal"), calibration.ece_floor(confidence), **labels)
-    errors = own.assign(score=(confidence - score) ** 2)
+    errors = answers.assign(score=(confidence - score) ** 2)
     yield summarise(Metric(f"brier{suffix}", "Brier", "decimal"), errors, pooled_proportion, source=source)
-    area = calibration.auroc(confidence, score > 0.5, own.cluster.to_numpy(), raters_of(own))
+    area = calibration.auroc(confidence, score > 0.5, answers.cluster.to_numpy(), raters_of(answers))
     yield estimate(Metric(f"auroc{suffix}", "AUROC", "decimal"), area, **labels)
     yield Estimate(Metric(f"mean_confidence{suffix}", "Mean confidence"), confidence.mean(), **labels)
 
 
-def _bins(own: pd.DataFrame, suffix: str, source: str) -> Iterator[Estimate]:
-    each = own.assign(item=np.arange(len(own)))
-    for number, part in each.groupby(calibration.bins(own.confidence.to_numpy(float)) + 1):
+def _bins(answers: pd.DataFrame, suffix: str, source: str) -> Iterator[Estimate]:
+    each = answers.assign(item=np.arange(len(answers)))
+    for number, part in each.groupby(calibration.bins(answers.confidence.to_numpy(float)) + 1):
         metric = Metric(f"bin_{number}_confidence{suffix}", "Confidence")
         yield Estimate(metric, part.confidence.astype(float).mean(), source=source, printed=False)
         yield summarise(Metric(f"bin_{number}_accuracy{suffix}", "Accuracy"), part, source=source, printed=False)

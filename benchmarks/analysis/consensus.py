@@ -65,7 +65,9 @@ class Panel:
         """For each item with several raters, the share of their pairs that agree."""
         items, votes = self.tally(self.ratings)
         raters = votes.sum(axis=1)
-        return items.assign(score=(votes * (votes - 1)).sum(axis=1) / np.maximum(raters * (raters - 1), 1))[raters > 1]
+        agreeing_pairs = (votes * (votes - 1)).sum(axis=1)
+        all_pairs = np.maximum(raters * (raters - 1), 1)
+        return items.assign(score=agreeing_pairs / all_pairs)[raters > 1]
 
 
 def panels(data: ReportData, ask: str, labels: Sequence[str], answers: pd.DataFrame | None = None) -> list[Panel]:
@@ -75,14 +77,18 @@ def panels(data: ReportData, ask: str, labels: Sequence[str], answers: pd.DataFr
     if "label" not in answers:
         codes = {to_json(label): index for index, label in enumerate(labels)}
         answers = answers.assign(label=answers.value.map(codes).astype(float).fillna(len(labels)).astype(int))
-    ruled = [own for _, own in data.by_source(answers, Who.ADJUDICATOR)]
+    ruled = [part for _, part in data.by_source(answers, Who.ADJUDICATOR)]
     rulings = pd.concat([answers[:0], *ruled]).sort_values("id").groupby("item").label.last()
     on_scale = ask in data.dataset.kind.scales
-    return [
-        Panel(source, labels, replies, _disputed(rulings, replies) if who == Who.PEOPLE else rulings[:0], on_scale)
-        for who in (Who.PEOPLE, Who.MODEL)
-        for source, replies in data.by_source(answers, who)
+    people = [
+        Panel(source, labels, replies, _disputed(rulings, replies), on_scale)
+        for source, replies in data.by_source(answers, Who.PEOPLE)
     ]
+    no_rulings = rulings[:0]
+    models = [
+        Panel(source, labels, replies, no_rulings, on_scale) for source, replies in data.by_source(answers, Who.MODEL)
+    ]
+    return people + models
 
 
 def _disputed(rulings: pd.Series, answers: pd.DataFrame) -> pd.Series:
@@ -91,27 +97,34 @@ def _disputed(rulings: pd.Series, answers: pd.DataFrame) -> pd.Series:
     return rulings[different.index[different > 1]]
 
 
-def label_table(data: ReportData, ask: str, found: Sequence[Panel]) -> Table:
-    def rows(panel: Panel) -> Iterator[Estimate]:
-        for group, part in data.groups(panel.consensus):
-            settled = part[part.label != OPEN]
-            where: dict[str, Any] = {"source": panel.source.name, "group": group}
-            for index, label in enumerate(panel.labels):
-                share = Metric(f"share_{label}", label.capitalize())
-                yield summarise(share, settled.assign(score=settled.label == index), **where)
-                yield Estimate(Metric(f"n_{label}", f"n {label}", "count"), (settled.label == index).sum(), **where)
-            yield Estimate(TIES, len(part) - len(settled), **where)
-
+def label_table(data: ReportData, ask: str, ask_panels: Sequence[Panel]) -> Table:
+    rows: list[Estimate] = []
+    for panel in ask_panels:
+        for group, consensus in data.groups(panel.consensus):
+            rows += _label_rows(panel.labels, consensus, source=panel.source.name, group=group)
     about = "Each item counts once, with its majority or adjudicated label. Open ties are left out of the shares."
-    return Table("labels", "Labels", [row for panel in found for row in rows(panel)], about, ask)
+    return Table("labels", "Labels", rows, about, ask)
 
 
-def agreement_table(ask: str, found: Sequence[Panel]) -> Table:
+def _label_rows(labels: Sequence[str], consensus: pd.DataFrame, **where: Any) -> Iterator[Estimate]:
+    settled = consensus[consensus.label != OPEN]
+    for index, label in enumerate(labels):
+        has_label = settled.label == index
+        yield summarise(Metric(f"share_{label}", label.capitalize()), settled.assign(score=has_label), **where)
+        yield Estimate(Metric(f"n_{label}", f"n {label}", "count"), has_label.sum(), **where)
+    yield Estimate(TIES, len(consensus) - len(settled), **where)
+
+
+def agreement_table(ask: str, ask_panels: Sequence[Panel]) -> Table:
     rows = []
-    for panel in found:
-        if panel.source.who != Who.PEOPLE or (pairs := panel.pairwise()).empty:
+    for panel in ask_panels:
+        if panel.source.who != Who.PEOPLE:
             continue
-        statistic, name = (ordinal_alpha, "ordinal alpha") if panel.on_scale else (alpha, "alpha")
+        pairs = panel.pairwise()
+        if pairs.empty:
+            continue
+        statistic = ordinal_alpha if panel.on_scale else alpha
+        name = "ordinal alpha" if panel.on_scale else "alpha"
         subsets = {Metric("alpha", f"Krippendorff's {name}", "decimal"): panel.ratings}
         if panel.ratings.confidence.notna().any():
             confident = panel.ratings[panel.ratings.confidence > 0.5]

@@ -1,28 +1,29 @@
 """A dataset's items and answers as data frames."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from django.db.models import F, Max, Min, QuerySet
+from django.db.models.functions import Coalesce
 from msgspec.json import decode
 
 from benchmarks.analysis.estimates import ALL, Options
 from benchmarks.errors import UserError
-from benchmarks.store.db import PUBLISHED, marks, stream
-from benchmarks.store.items import throughout
-from benchmarks.store.models import Dataset, Respondent, Source
+from benchmarks.store.db import stream_values
+from benchmarks.store.models import Answer, Dataset, Item, Respondent, Source
 from benchmarks.store.rows import Role, Who
 
 ITEM_COLUMNS = {"id": int, "key": str, "ask": str, "role": str, "cluster": str, "parent": str, "tags": str}
 ANSWER_COLUMNS = {
     "id": int,
-    "item_id": int,
-    "source_id": int,
-    "COALESCE(respondent_id, 0)": int,
+    "item": int,
+    "source": int,
+    "respondent": int,
     "trial": int,
     "attempt": int,
     "value": str,
@@ -32,7 +33,6 @@ ANSWER_COLUMNS = {
     "confidence": float,
     "confidence_before": float,
 }
-ANSWER_NAMES = ["id", "item", "source", "respondent", *list(ANSWER_COLUMNS)[4:]]
 
 
 @dataclass
@@ -50,9 +50,8 @@ class ReportData:
 
     def by_source(self, frame: pd.DataFrame, who: Who | None = None) -> list[tuple[Source, pd.DataFrame]]:
         parts = dict(iter(frame.groupby("source")))
-        return [
-            (source, parts[source.id]) for source in self.sources if source.id in parts and who in (None, source.who)
-        ]
+        wanted = [source for source in self.sources if who is None or source.who == who]
+        return [(source, parts[source.id]) for source in wanted if source.id in parts]
 
     def groups(self, frame: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
         if self.by:
@@ -68,39 +67,76 @@ class ReportData:
         inherited = self.items.parent.map(dict(zip(self.items.key[subjects], values[subjects], strict=True)))
         return values.where(values.notna(), inherited.astype(object))
 
-    def details(self, column: str, ask: str = "") -> dict[int, Any]:
-        """The `content` or `solution` of the items with this ask. Loaded on request, as it can be large."""
-        sql = (
-            f"SELECT id, {column} FROM benchmarks_item WHERE {throughout(self.dataset.id)} AND ask = %s AND {PUBLISHED}"
-        )
-        return {item: decode(text) for rows in stream(sql, [ask]) for item, text in rows}
+    def details(self, column: Literal["content", "solution"], ask: str = "") -> dict[int, Any]:
+        """That column of the items with this ask. Loaded on request, as it can be large."""
+        by_item = {}
+        for rows in stream_values(throughout(self.dataset.id).filter(ask=ask).values_list("id", column)):
+            for item_id, text in rows:
+                by_item[item_id] = decode(text)
+        return by_item
+
+
+def throughout(dataset_id: int) -> QuerySet[Item]:
+    """A dataset's items, for reading all of them. Following the index of names would jump all over the table."""
+    # Adding 0 to a column keeps the query planner from using an index on it.
+    ids = Item.with_pending.filter(dataset_id=dataset_id).aggregate(
+        first=Min(F("id") + 0, default=0), last=Max(F("id") + 0, default=0)
+    )
+    in_range = Item.objects.filter(id__range=(ids["first"], ids["last"]))
+    return in_range.alias(owner=F("dataset_id") + 0).filter(owner=dataset_id)
 
 
 def load(dataset: Dataset, options: Options) -> ReportData:
     sources = list(Source.objects.filter(dataset=dataset))
-    ids = [source.id for source in sources] or [0]
     # Answers first: whatever is published meanwhile, each of them then finds its item.
-    answers = read_frame("answer", ANSWER_COLUMNS, f"source_id IN ({marks(ids)}) AND NOT superseded", ids)
-    answers.columns = pd.Index(ANSWER_NAMES)
-    items = read_frame("item", ITEM_COLUMNS, throughout(dataset.id), []).set_index("id").rename_axis(None).sort_index()
-    items = items[items.role.isin([Role.SCORED, Role.SUBJECT])]
-    items["cluster"] = cluster_numbers(items)
+    answers = _read_answers(sources)
+    items = _read_items(dataset)
 
-    tag_names = sorted({name for tags in items.tags.unique() for name in decode(tags)})
-    by = options.by.strip().casefold().replace(" ", "_")
-    if by not in ("", "none", *tag_names):
-        raise UserError(f"{dataset.name} has no tag {options.by!r}. It has: {', '.join(tag_names) or 'none'}.")
-    data = ReportData(dataset, options, "" if by == "none" else by, tag_names, sources, items, answers, answers)
-    if not by:
-        data.by = next((tag for tag in dataset.kind.group_by if tag in tag_names and data.tag(tag).nunique() > 1), "")
-    groups = data.tag(data.by).fillna("(none)").replace({ALL: f'"{ALL}"'}) if data.by else pd.Series(ALL, items.index)
+    tag_names: set[str] = set()
+    for tags in items.tags.unique():
+        tag_names.update(decode(tags))
+    data = ReportData(dataset, options, "", sorted(tag_names), sources, items, answers, answers)
+    data.by = _tag_to_group_by(data)
+    groups = pd.Series(ALL, items.index)
+    if data.by:
+        groups = data.tag(data.by).fillna("(none)").replace({ALL: f'"{ALL}"'})
     items["group"] = pd.Categorical(groups, sorted(groups.unique(), key=natural_order))
 
     answers = answers.join(items[["ask", "cluster", "group"]], on="item", how="inner").sort_values("id")
-    left_out = Respondent.objects.filter(source_id__in=ids, included=False).values_list("id", flat=True)
+    left_out = Respondent.objects.filter(source__in=sources, included=False).values_list("id", flat=True)
     is_excluded = answers.respondent.isin(list(left_out))
-    data.answers, data.excluded = answers[~is_excluded], answers[is_excluded]
+    data.answers = answers[~is_excluded]
+    data.excluded = answers[is_excluded]
     return data
+
+
+def _read_answers(sources: list[Source]) -> pd.DataFrame:
+    fields = [Coalesce("respondent_id", 0) if name == "respondent" else name for name in ANSWER_COLUMNS]
+    return read_frame(Answer.objects.current().filter(source__in=sources).values_list(*fields), ANSWER_COLUMNS)
+
+
+def _read_items(dataset: Dataset) -> pd.DataFrame:
+    items = read_frame(throughout(dataset.id).values_list(*ITEM_COLUMNS), ITEM_COLUMNS)
+    items = items.set_index("id").rename_axis(None).sort_index()
+    items = items[items.role.isin([Role.SCORED, Role.SUBJECT])]
+    items["cluster"] = cluster_numbers(items)
+    return items
+
+
+def _tag_to_group_by(data: ReportData) -> str:
+    """The one that was asked for, or else the first of the kind's usual ones that varies. Empty for no groups."""
+    asked = data.options.by.strip().casefold().replace(" ", "_")
+    if asked == "none":
+        return ""
+    if not asked:
+        for tag in data.dataset.kind.group_by:
+            if tag in data.tag_names and data.tag(tag).nunique() > 1:
+                return tag
+        return ""
+    if asked not in data.tag_names:
+        known = ", ".join(data.tag_names) or "none"
+        raise UserError(f"{data.dataset.name} has no tag {data.options.by!r}. It has: {known}.")
+    return asked
 
 
 def cluster_numbers(items: pd.DataFrame) -> np.ndarray:
@@ -112,22 +148,45 @@ def cluster_numbers(items: pd.DataFrame) -> np.ndarray:
 
 
 def natural_order(text: str) -> tuple[float, str]:
-    return (float(text), "") if text.replace(".", "", 1).isdecimal() else (np.inf, text.casefold())
+    """Numbers by their size, and then words."""
+    if text.replace(".", "", 1).isdecimal():
+        return float(text), ""
+    return np.inf, text.casefold()
 
 
-def read_frame(table: str, columns: dict[str, type], where: str, params: Sequence[Any]) -> pd.DataFrame:
+def read_frame(values: QuerySet[Any, Any], columns: Mapping[str, type]) -> pd.DataFrame:
+    """A `values_list` as a frame. `columns` gives a name to each of its fields in turn, and int, float or str."""
+    readers = {name: _ColumnReader(dtype) for name, dtype in columns.items()}
+    for rows in stream_values(values):
+        for reader, cells in zip(readers.values(), zip(*rows, strict=True), strict=True):
+            reader.add(cells)
+    return pd.DataFrame({name: reader.column() for name, reader in readers.items()}, copy=False)
+
+
+class _ColumnReader:
     """Text becomes categories as it arrives, so that a million rows never stand in memory as Python objects."""
-    parts: dict[str, list[Any]] = {
-        name: [np.empty(0, int if dtype is str else dtype)] for name, dtype in columns.items()
-    }
-    codes = {name: defaultdict(count().__next__, {None: -1}) for name, dtype in columns.items() if dtype is str}
-    for rows in stream(f"SELECT {','.join(columns)} FROM benchmarks_{table} WHERE {where} AND {PUBLISHED}", params):
-        for (name, dtype), values in zip(columns.items(), zip(*rows, strict=True), strict=True):
-            is_constant = values[0] == values[-1] and values.count(values[0]) == len(values)  # as most columns are
-            values = values[:1] if is_constant else values
-            array = np.fromiter(map(codes[name].__getitem__, values), int) if dtype is str else np.array(values, dtype)
-            parts[name].append(np.broadcast_to(array, len(rows)))
-    frame: dict[str, Any] = {name: np.concatenate(arrays) for name, arrays in parts.items()}
-    for name, known in codes.items():
-        frame[name] = pd.Categorical.from_codes(frame[name], pd.Index(list(known)[1:], dtype=object))
-    return pd.DataFrame(frame, copy=False)
+
+    def __init__(self, dtype: type) -> None:
+        self.is_text = dtype is str
+        self.dtype = int if self.is_text else dtype
+        self.pieces: list[np.ndarray] = [np.empty(0, self.dtype)]
+        # A new text gets the next number. To pandas, -1 is a missing value.
+        self.codes: dict[str | None, int] = defaultdict(count().__next__, {None: -1})
+
+    def add(self, cells: tuple[Any, ...]) -> None:
+        length = len(cells)
+        if cells[0] == cells[-1] and cells.count(cells[0]) == length:  # most columns are constant
+            cells = cells[:1]
+        if self.is_text:
+            codes = map(self.codes.__getitem__, cells)
+            piece = np.fromiter(codes, int)
+        else:
+            piece = np.array(cells, self.dtype)
+        self.pieces.append(np.broadcast_to(piece, length))
+
+    def column(self) -> np.ndarray | pd.Categorical:
+        whole = np.concatenate(self.pieces)
+        if not self.is_text:
+            return whole
+        texts = list(self.codes)[1:]
+        return pd.Categorical.from_codes(whole, pd.Index(texts, dtype=object))

@@ -6,13 +6,13 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from benchmarks.errors import UserError
 
-COLUMNS = (
-    *("table", "ask", "group", "source", "versus", "attempts", "metric"),
-    *("value", "se", "low", "high", "p", "items", "raters", "answers", "note"),
-)
+LABEL_COLUMNS = ("table", "ask", "group", "source", "versus", "attempts", "metric")
+NUMBER_COLUMNS = ("value", "se", "low", "high", "p")
+COLUMNS = (*LABEL_COLUMNS, *NUMBER_COLUMNS, "items", "raters", "answers", "note")
 ALL = "all"
 
 
@@ -56,6 +56,9 @@ class Estimate(Struct):
     beside: str = ""  # a remark that is printed with the value
     printed: bool = True  # False: only in the formats that list every estimate
 
+    def add_note(self, note: str) -> None:
+        self.note = f"{self.note}; {note}" if self.note else note
+
 
 class Table(Struct):
     name: str
@@ -65,7 +68,7 @@ class Table(Struct):
     ask: str = ""
     down: tuple[str, ...] = ("source",)  # the fields of an estimate that label a row of the printed table
     across: tuple[str, ...] = ("metric",)
-    plot: str = ""  # a function in plots.py
+    plot: str = ""  # a key of `plots.PLOTS`
     by: str = ""  # the tag of its groups, if that is not the report's
 
 
@@ -78,11 +81,9 @@ class Report(Struct):
 
     def records(self) -> Iterator[dict[str, Any]]:
         for table in self.tables:
-            fixed = {"table": table.name, "ask": table.ask}
             for row in table.rows:
-                record: dict[str, Any] = {
-                    column: fixed[column] if column in fixed else getattr(row, column) for column in COLUMNS
-                }
-                for column in ("value", "se", "low", "high", "p"):
-                    record[column] = float(record[column]) if math.isfinite(record[column]) else None
-                yield record | {"metric": row.metric.name}
+                fields = asdict(row) | {"table": table.name, "ask": table.ask, "metric": row.metric.name}
+                for column in NUMBER_COLUMNS:
+                    number = fields[column]
+                    fields[column] = float(number) if math.isfinite(number) else None
+                yield {column: fields[column] for column in COLUMNS}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -32,34 +33,42 @@ def of_cells(
 def verdicts(judge: Panel) -> pd.Series:
     """The judge's label by item. A reply without one matches nobody, and nor do replies that contradict each other,
     unless "tie" is a label."""
-    undecided = judge.labels.index("tie") if "tie" in judge.labels else len(judge.labels)
-    return judge.consensus.label.replace(OPEN, undecided).reindex(
-        judge.replies["item"].unique(), fill_value=len(judge.labels)
-    )
+    no_label = len(judge.labels)
+    undecided = judge.labels.index("tie") if "tie" in judge.labels else no_label
+    labelled = judge.consensus.label.replace(OPEN, undecided)
+    return labelled.reindex(judge.replies["item"].unique(), fill_value=no_label)
 
 
-def judge_tables(data: ReportData, ask: str, found: Sequence[Panel], estimate_share: bool = True) -> Iterator[Table]:
-    scores, confusion, tests, powered = (list[Estimate]() for _ in range(4))
+def judge_tables(
+    data: ReportData, ask: str, ask_panels: Sequence[Panel], estimate_share: bool = True
+) -> Iterator[Table]:
+    scores: list[Estimate] = []
+    confusion: list[Estimate] = []
+    tests: list[Estimate] = []
+    powered: list[Estimate] = []
     allowance = 0.2 if data.options.experts else 0.1
-    for people in (panel for panel in found if panel.source.who == Who.PEOPLE):
-        for judge in (panel for panel in found if panel.source.who == Who.MODEL):
-            said, pair = verdicts(judge), {"source": judge.source.name, "versus": people.source.name}
-            ratings = people.ratings[people.ratings["item"].isin(said.index)]
-            if ratings.empty:
-                continue
-            if people.on_scale:
-                ratings = ratings.assign(said=ratings["item"].map(judge.mean_label))
-                scores += scale_judges.closeness(people, judge, pair)
-                confusion += _confusion(people.labels, scale_judges.paired_ratings(people, judge), pair)
-            else:
-                ratings = ratings.assign(said=ratings["item"].map(said))
-                both = people.consensus[people.consensus.index.isin(said.index)].assign(said=said)
-                scores += _scores(people, both, pair)
-                confusion += _confusion(people.labels, both[both.label != OPEN], pair)
-                if estimate_share and len(both) < len(said):
-                    powered += powered_share.rows(data, people, said, pair)
-            scores += _single_ratings(people, ratings, pair)
-            tests += _alternative_annotator(ratings, allowance, people.on_scale, pair)
+    groups_of_people = [panel for panel in ask_panels if panel.source.who == Who.PEOPLE]
+    judges = [panel for panel in ask_panels if panel.source.who == Who.MODEL]
+    for people, judge in product(groups_of_people, judges):
+        said = verdicts(judge)
+        ratings = people.ratings[people.ratings["item"].isin(said.index)]
+        if ratings.empty:
+            continue
+        pair = {"source": judge.source.name, "versus": people.source.name}
+        if people.on_scale:
+            ratings = ratings.assign(said=ratings["item"].map(judge.mean_label))
+            scores += scale_judges.closeness(people, judge, pair)
+            confusion += _confusion(people.labels, scale_judges.paired_ratings(people, judge), pair)
+        else:
+            ratings = ratings.assign(said=ratings["item"].map(said))
+            both = people.consensus[people.consensus.index.isin(said.index)].assign(said=said)
+            scores += _scores(people, both, pair)
+            confusion += _confusion(people.labels, both[both.label != OPEN], pair)
+            if estimate_share and len(both) < len(said):
+                powered += powered_share.rows(data, people, said, pair)
+        scores += _single_ratings(people, ratings, pair)
+        tests += _alternative_annotator(ratings, allowance, people.on_scale, pair)
+
     if ask in data.dataset.kind.scales:
         about = "Against the people's mean or adjudicated score, on the items to which both gave a score."
         confusion_title = "Judges' scores against single ratings"
@@ -77,7 +86,8 @@ def judge_tables(data: ReportData, ask: str, found: Sequence[Panel], estimate_sh
 
 
 def _scores(people: Panel, both: pd.DataFrame, pair: dict[str, Any]) -> Iterator[Estimate]:
-    settled, side = both[both.label != OPEN], len(people.labels) + 1
+    settled = both[both.label != OPEN]
+    side = len(people.labels) + 1  # of the confusion matrix, with room for a reply without a label
     cells = settled.assign(cell=settled.label * side + settled.said)
     commonest = np.bincount(settled.label, minlength=1).argmax()
     yield summarise(Metric("accuracy", "Accuracy"), settled.assign(score=settled.label == settled.said), **pair)
@@ -103,9 +113,9 @@ def _single_ratings(people: Panel, ratings: pd.DataFrame, pair: dict[str, Any]) 
 
 def _confusion(labels: Sequence[str], settled: pd.DataFrame, pair: dict[str, Any]) -> Iterator[Estimate]:
     matrix = tally(settled.label.to_numpy(), settled.said.to_numpy(), len(labels) + 1, len(labels))
-    given = [*labels, "nothing"] if matrix[:, -1].any() else labels
+    judge_labels = [*labels, "nothing"] if matrix[:, -1].any() else labels
     for true, row in zip(labels, matrix, strict=True):
-        for said, count in zip(given, row, strict=False):
+        for said, count in zip(judge_labels, row, strict=False):
             metric = Metric(f"confusion_{true}_as_{said}", f"Judge: {said}", "count")
             yield Estimate(metric, count, line=f"People: {true}", **pair)
 
@@ -120,9 +130,8 @@ def _alternative_annotator(
     if not tested:
         yield Estimate(rate, note="no rater shares 30 items with the judge and another rater", **pair)
         return
-    yield Estimate(
-        rate, beaten / tested, note="passes" if 2 * beaten >= tested else "does not pass", raters=tested, **pair
-    )
+    verdict = "passes" if 2 * beaten >= tested else "does not pass"
+    yield Estimate(rate, beaten / tested, note=verdict, raters=tested, **pair)
     yield Estimate(Metric("alt_test_beaten", "Raters beaten", "count"), beaten, **pair)
     yield Estimate(Metric("alt_test_tested", "Raters tested", "count"), tested, **pair)
     yield Estimate(Metric("alt_test_advantage", "At least as good"), advantage, **pair)

@@ -31,7 +31,8 @@ class Population(NamedTuple):
 
 def rows(data: ReportData, people: Panel, said: pd.Series, pair: dict[str, Any]) -> Iterator[Estimate]:
     """`said` is the judge's label by item."""
-    design, consensus = design_of(people.source), people.consensus
+    design = design_of(people.source)
+    consensus = people.consensus
     if design:
         population = _drawn_from(data, design, said.index, consensus.index)
     else:
@@ -42,7 +43,8 @@ def rows(data: ReportData, people: Panel, said: pd.Series, pair: dict[str, Any])
     rated = labelled.notna().to_numpy()
     if rated.all() or not rated.any():
         return
-    judged, cluster = (said[population.items] == 0).to_numpy(float), data.items.cluster[population.items].to_numpy()
+    judged = (said[population.items] == 0).to_numpy(float)
+    cluster = data.items.cluster[population.items].to_numpy()
     if design or could_be_random(rated, judged, cluster):
         interval, saved = prediction_powered(labelled.to_numpy(float), judged, cluster)
     else:
@@ -81,4 +83,6 @@ def _like_the_rated(data: ReportData, judged: pd.Index, rated: pd.Index) -> Popu
 
 def _narrowed(population: Population, kept: pd.Series, limit: str) -> Population:
     items = population.items[kept[population.items]]
-    return Population(items, [*population.limits, limit]) if len(items) < len(population.items) else population
+    if len(items) == len(population.items):
+        return population
+    return Population(items, [*population.limits, limit])

@@ -1,14 +1,19 @@
 """Frames of scores to estimates. A frame has `item`, `cluster` and `score`, and `respondent` where people are named."""
 
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from itertools import combinations
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.analysis.estimates import ALL, Estimate, Metric
 from benchmarks.stats.intervals import Array, Interval, difference, holm, proportion
+from benchmarks.store.models import Source
+from benchmarks.store.rows import Who
 
+T = TypeVar("T")
+MOST_MODELS_IN_ALL_PAIRS = 8
 Statistic = Callable[[Array, Array, Array, Array | None], Interval]
 UNNAMED = "the people are not told apart in this data, so the interval clusters by item alone"
 
@@ -18,6 +23,11 @@ def raters_of(frame: pd.DataFrame) -> Array | None:
         return None
     named = frame.respondent.to_numpy()
     return np.where(named > 0, named, named.max() + 1 + np.arange(len(named)))
+
+
+def raters_if_people(source: Source, frame: pd.DataFrame) -> pd.DataFrame:
+    """A model has no raters to cluster by, so its frame loses `respondent`."""
+    return frame if source.who == Who.PEOPLE else frame.drop(columns="respondent")
 
 
 def counts(frame: pd.DataFrame) -> dict[str, Any]:
@@ -46,6 +56,13 @@ def paired_gap(
     if paired.empty:
         return Estimate(metric, note="no items in common", items=0, **labels)
     return summarise(metric, paired, statistic, **labels)
+
+
+def pairs_to_compare(best_first: Sequence[T]) -> list[tuple[T, T]]:
+    """Every pair of a few models. Of many, the best against each of the others."""
+    if len(best_first) <= MOST_MODELS_IN_ALL_PAIRS:
+        return list(combinations(best_first, 2))
+    return [(best_first[0], other) for other in best_first[1:]]
 
 
 def adjust_p(rows: Iterable[Estimate]) -> list[Estimate]:

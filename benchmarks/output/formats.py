@@ -3,7 +3,7 @@
 import base64
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import msgspec
@@ -13,7 +13,7 @@ from django.template.loader import render_to_string
 from benchmarks.analysis.estimates import COLUMNS, Report
 from benchmarks.errors import UserError
 from benchmarks.output import latex
-from benchmarks.output.layout import views
+from benchmarks.output.layout import Cell, Heading, views
 from benchmarks.output.sheets import write_csv, write_workbook
 
 EMPTY = "There are no answers to report yet. Import some, or run a study."
@@ -24,24 +24,36 @@ def as_text(report: Report) -> bytes:
     from rich.console import Console
     from rich.table import Table
 
-    console = Console(file=(file := io.StringIO()), width=400, markup=False, emoji=False, highlight=False)
-    console.print(report.dataset, report.credit, *([] if report.tables else [EMPTY]), sep="\n")
+    file = io.StringIO()
+    console = Console(file=file, width=400, markup=False, emoji=False, highlight=False)
+    console.print(report.dataset, report.credit, sep="\n")
+    if not report.tables:
+        console.print(EMPTY)
     for view in views(report):
         console.print(f"\n{view.title.upper()}\n{view.about}")
-        for piece in view.pieces(10 if not any(cell.interval for cell in view.rows[0][1]) else 5):
+        _, first_row = view.rows[0]
+        has_intervals = any(cell.interval for cell in first_row)
+        for piece in view.pieces(most_columns=5 if has_intervals else 10):
             table = Table(piece.corner, box=box.SIMPLE_HEAD, show_edge=False)
             for column in piece.columns:
-                table.add_column(
-                    "\n".join(filter(None, [str(column._replace(detail="")), column.detail])), justify="right"
-                )
+                table.add_column(_heading_on_two_lines(column), justify="right")
             for name, cells in piece.rows:
-                table.add_row(
-                    str(name), *(str(cell._replace(extra=cell.extra and f"\n{cell.extra}")) for cell in cells)
-                )
+                table.add_row(str(name), *map(_cell_on_two_lines, cells))
             console.print("", table)
         for note in view.note_lines():
             console.print(note)
     return re.sub(r"(?m) +$|[\x00-\x09\x0b-\x1f\x7f-\x9f]", "", file.getvalue()).encode()
+
+
+def _heading_on_two_lines(heading: Heading) -> str:
+    first_line = str(heading._replace(detail=""))
+    return "\n".join(filter(None, [first_line, heading.detail]))
+
+
+def _cell_on_two_lines(cell: Cell) -> str:
+    if cell.extra:
+        cell = cell._replace(extra=f"\n{cell.extra}")
+    return str(cell)
 
 
 def as_markdown(report: Report) -> bytes:
@@ -51,38 +63,54 @@ def as_markdown(report: Report) -> bytes:
     def line(*cells: object) -> str:
         return "| " + " | ".join(map(text, cells)) + " |"
 
-    lines = [f"# {text(report.dataset)}", "", text(report.credit), *([] if report.tables else ["", EMPTY])]
+    lines = [f"# {text(report.dataset)}", "", text(report.credit)]
+    if not report.tables:
+        lines += ["", EMPTY]
     for view in views(report):
         lines += ["", f"## {text(view.title)}", "", text(view.about), "", line(view.corner, *view.columns)]
-        lines += ["|---|" + "--:|" * len(view.columns), *(line(name, *cells) for name, cells in view.rows)]
+        lines.append("|---|" + "--:|" * len(view.columns))
+        lines += [line(name, *cells) for name, cells in view.rows]
         lines += [f"\n{text(note)}" for note in view.note_lines()]
     return "\n".join([*lines, ""]).encode()
 
 
-def _record_rows(report: Report) -> list:
-    return [COLUMNS, *(list(record.values()) for record in report.records())]
+def _record_rows(report: Report) -> list[Sequence[object]]:
+    rows: list[Sequence[object]] = [COLUMNS]
+    rows += [list(record.values()) for record in report.records()]
+    return rows
 
 
 def as_csv(report: Report) -> bytes:
-    write_csv(file := io.BytesIO(), _record_rows(report))
+    file = io.BytesIO()
+    write_csv(file, _record_rows(report))
     return file.getvalue()
+
+
+def as_json(report: Report) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(list(report.records()))) + b"\n"
 
 
 def as_workbook(report: Report) -> bytes:
     sheets = [("estimates", _record_rows(report))]
     for number, view in enumerate(views(report), 1):
-        rows = [[view.corner, *map(str, view.columns)], *([str(name), *map(str, cells)] for name, cells in view.rows)]
-        rows += [[], [view.title], [view.about], *([note] for note in view.note_lines())]
-        sheets.append((re.sub(r"[^\w ]", "", f"{number} {view.title}")[:31], rows))
-    write_workbook(file := io.BytesIO(), sheets)
+        rows: list[Sequence[object]] = [[view.corner, *map(str, view.columns)]]
+        rows += [[str(name), *map(str, cells)] for name, cells in view.rows]
+        rows += [[], [view.title], [view.about]]
+        rows += [[note] for note in view.note_lines()]
+        sheet_name = re.sub(r"[^\w ]", "", f"{number} {view.title}")[:31]  # as long as Excel allows
+        sheets.append((sheet_name, rows))
+    file = io.BytesIO()
+    write_workbook(file, sheets)
     return file.getvalue()
 
 
 def as_html(report: Report) -> bytes:
-    sections = [
-        (view, view.plot and "data:image/png;base64," + base64.b64encode(plot(report, "png", index)).decode())
-        for index, view in enumerate(views(report))
-    ]
+    sections = []
+    for index, view in enumerate(views(report)):
+        picture = ""
+        if view.plot:
+            picture = "data:image/png;base64," + base64.b64encode(plot(report, "png", index)).decode()
+        sections.append((view, picture))
     styles = "".join(Path(str(finders.find(name))).read_text("utf-8") for name in ("evenfield.css", "console.css"))
     return render_to_string("report/file.html", {"report": report, "sections": sections, "styles": styles}).encode()
 
@@ -100,7 +128,7 @@ def plot(report: Report, file_format: str, index: int | None = None) -> bytes:
 FORMATS: dict[str, Callable[[Report], bytes]] = {
     "text": as_text,
     "csv": as_csv,
-    "json": lambda report: msgspec.json.format(msgspec.json.encode(list(report.records()))) + b"\n",
+    "json": as_json,
     "md": as_markdown,
     "tex": lambda report: latex.document(report).encode(),
     "xlsx": as_workbook,

@@ -49,13 +49,19 @@ def escape(text: str) -> str:
 
 
 def document(report: Report) -> str:
-    tables = [_table(piece) for view in views(report) for piece in view.pieces(6, 40)]
+    tables = []
+    for view in views(report):
+        tables += [_table(piece) for piece in view.pieces(most_columns=6, most_rows=40)]
     heading = rf"\section*{{{escape(report.dataset)}}}" + f"\n{escape(report.credit)}\n\n"
     return PREAMBLE + heading + "\n".join(tables) + "\\end{document}\n"
 
 
 def _stacked(top: str, mark: str, beside: str, below: str) -> str:
-    top = escape(top) + (mark and rf"\textsuperscript{{{mark}}}") + (beside and rf" {{\scriptsize {escape(beside)}}}")
+    top = escape(top)
+    if mark:
+        top += rf"\textsuperscript{{{mark}}}"
+    if beside:
+        top += rf" {{\scriptsize {escape(beside)}}}"
     return rf"\shortstack[r]{{{top}\\\scriptsize {escape(below)}}}" if below else top
 
 
@@ -69,14 +75,14 @@ def _cell(cell: Cell) -> str:
 
 def _table(view: View) -> str:
     notes = "".join(rf" \textsuperscript{{{mark}}}{escape(note)}" for mark, note in view.notes)
-    return "\n".join(
-        [
-            r"\begin{table}[!ht]\centering",
-            rf"\caption{{{escape(view.title)}. {escape(view.about)}{notes}}}\smallskip",
-            rf"\fitwidth{{\begin{{tabular}}{{l{'r' * len(view.columns)}}}\toprule",
-            " & ".join([escape(view.corner), *map(_heading, view.columns)]) + r" \\ \midrule",
-            *(" & ".join([escape(str(name)), *map(_cell, cells)]) + r" \\" for name, cells in view.rows),
-            r"\bottomrule\end{tabular}}",
-            "\\end{table}\n",
-        ]
-    )
+    lines = [
+        r"\begin{table}[!ht]\centering",
+        rf"\caption{{{escape(view.title)}. {escape(view.about)}{notes}}}\smallskip",
+        rf"\fitwidth{{\begin{{tabular}}{{l{'r' * len(view.columns)}}}\toprule",
+        " & ".join([escape(view.corner), *map(_heading, view.columns)]) + r" \\ \midrule",
+    ]
+    for name, cells in view.rows:
+        lines.append(" & ".join([escape(str(name)), *map(_cell, cells)]) + r" \\")
+    lines.append(r"\bottomrule\end{tabular}}")
+    lines.append(r"\end{table}")
+    return "\n".join(lines) + "\n"

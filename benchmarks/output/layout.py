@@ -4,8 +4,6 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from benchmarks.analysis.estimates import ALL, Estimate, Report, Table
 from benchmarks.errors import counted
 
@@ -26,7 +24,8 @@ class Cell(NamedTuple):
     mark: str = ""  # of a note
 
     def __str__(self) -> str:
-        return " ".join(filter(None, [self.value, self.interval, self.extra, self.mark and f"({self.mark})"]))
+        mark = f"({self.mark})" if self.mark else ""
+        return " ".join(filter(None, [self.value, self.interval, self.extra, mark]))
 
 
 class Heading(NamedTuple):
@@ -35,7 +34,8 @@ class Heading(NamedTuple):
     mark: str = ""
 
     def __str__(self) -> str:
-        return ", ".join(filter(None, [self.name, self.detail])) + (self.mark and f" ({self.mark})")
+        text = ", ".join(filter(None, [self.name, self.detail]))
+        return f"{text} ({self.mark})" if self.mark else text
 
 
 class View(NamedTuple):
@@ -62,68 +62,116 @@ def views(report: Report) -> list[View]:
 
 
 def view(table: Table, by: str) -> View:
-    down, across = table.down, table.across
-    table = replace(table, rows=[row for row in table.rows if row.printed])
-    if {row.attempts for row in table.rows} <= {1, None}:
-        down, across = (tuple(field for field in fields if field != "attempts") or fields for fields in (down, across))
-    grouped = any(row.group != ALL for row in table.rows)
-    if down == ("group",) and not grouped:
-        down, across = across, ("metric",)
-    elif grouped and "group" not in down + across:
-        down += ("group",)
-    notes: dict[str, str] = {}
+    printed = [row for row in table.rows if row.printed]
+    down, across = _axes(table, printed)
+    columns = list(dict.fromkeys(heading(row, across) for row in printed))
+    if down[0] == "group":
+        printed.sort(key=lambda row: row.group == ALL)  # the total comes last
+
+    marks = _note_marks(printed)
     cells = {}
-    for row in sorted(table.rows, key=lambda row: down[0] == "group" and row.group == ALL):
-        mark = row.note and notes.setdefault(row.note, str(len(notes) + 1))
-        cells[heading(row, down), heading(row, across)] = cell(row, mark)
-    columns = list(dict.fromkeys(heading(row, across) for row in table.rows))
-    names = dict.fromkeys(name for name, _ in cells)
+    for row in printed:
+        cells[heading(row, down), heading(row, across)] = cell(row, marks.get(row.note, ""))
+    if len(cells) > 1 and all(filled.mark == "1" for filled in cells.values()):
+        # A note on the whole table needs no mark.
+        cells = {place: filled._replace(mark="") for place, filled in cells.items()}
+        marks = dict.fromkeys(marks, "")
+
+    names = list(dict.fromkeys(name for name, _ in cells))
     if set(columns) == set(names):  # a matrix
         columns = list(names)
-    if len(cells) > 1 and {found.mark for found in cells.values()} == {"1"}:  # a note on the whole table needs no mark
-        cells, notes = {key: found._replace(mark="") for key, found in cells.items()}, dict.fromkeys(notes, "")
-    rows = [(name, [cells.get((name, column), Cell()) for column in columns]) for name in names]
-    for index, column in enumerate(columns):  # a note on every cell of a column is marked once, in its heading
-        marks = {line[index].mark for _, line in rows}
-        if len(rows) > 1 and len(marks) == 1:
-            columns[index] = column._replace(mark=marks.pop())
-            for _, line in rows:
-                line[index] = line[index]._replace(mark="")
-    corner = (by if down[0] == "group" else "measure" if down[0] == "metric" else "source").replace("_", " ")
+    rows = []
+    for name in names:
+        rows.append((name, [cells.get((name, column), Cell()) for column in columns]))
+    _move_marks_to_headings(columns, rows)
+
+    corner = {"group": by, "metric": "measure"}.get(down[0], "source").replace("_", " ").capitalize()
     title = f"{table.title}: {table.ask.replace('_', ' ')}" if table.ask else table.title
-    footnotes = [(mark, note[0].upper() + note[1:] + ".") for note, mark in notes.items()]
-    return View(title, table.about, corner.capitalize(), columns, rows, footnotes, bool(table.plot))
+    footnotes = [(mark, note[0].upper() + note[1:] + ".") for note, mark in marks.items()]
+    return View(title, table.about, corner, columns, rows, footnotes, bool(table.plot))
+
+
+def _axes(table: Table, printed: list[Estimate]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The fields that label the rows and the columns: the table's, fitted to what varies."""
+    down = table.down
+    across = table.across
+    if all(row.attempts in (1, None) for row in printed):
+        down = _without_attempts(down)
+        across = _without_attempts(across)
+    is_grouped = any(row.group != ALL for row in printed)
+    if down == ("group",) and not is_grouped:
+        return across, ("metric",)
+    if is_grouped and "group" not in down + across:
+        return (*down, "group"), across
+    return down, across
+
+
+def _without_attempts(fields: tuple[str, ...]) -> tuple[str, ...]:
+    """Unless nothing else would be left."""
+    return tuple(field for field in fields if field != "attempts") or fields
+
+
+def _note_marks(rows: list[Estimate]) -> dict[str, str]:
+    notes = dict.fromkeys(row.note for row in rows if row.note)
+    return {note: str(number) for number, note in enumerate(notes, 1)}
+
+
+def _move_marks_to_headings(columns: list[Heading], rows: list[tuple[Heading, list[Cell]]]) -> None:
+    """A note on every cell of a column is marked once, in its heading."""
+    if len(rows) < 2:
+        return
+    for index, column in enumerate(columns):
+        marks = {cells[index].mark for _, cells in rows}
+        if len(marks) == 1:
+            columns[index] = column._replace(mark=marks.pop())
+            for _, cells in rows:
+                cells[index] = cells[index]._replace(mark="")
 
 
 def heading(row: Estimate, fields: tuple[str, ...]) -> Heading:
-    def label(field: str) -> str:
-        match field:
-            case "metric":
-                return row.metric.label
-            case "attempts":
-                return counted(row.attempts, "attempt") if row.attempts else ""
-            case "versus" if field != fields[0]:
-                return row.versus and f"{'vs' if row.metric.style == 'points' else 'by'} {row.versus}"
-            case "group" if row.group == ALL:
-                return "All"
-        return getattr(row, field)
+    details = []
+    for field in fields[1:]:
+        label = _label(row, field)
+        if label and field == "versus":
+            preposition = "vs" if row.metric.style == "points" else "by"
+            details.append(f"{preposition} {label}")
+        elif label:
+            details.append(label)
+    return Heading(_label(row, fields[0]), ", ".join(details))
 
-    return Heading(label(fields[0]), ", ".join(filter(None, map(label, fields[1:]))))
+
+def _label(row: Estimate, field: str) -> str:
+    if field == "metric":
+        return row.metric.label
+    if field == "attempts":
+        return counted(row.attempts, "attempt") if row.attempts else ""
+    if field == "group" and row.group == ALL:
+        return "All"
+    return getattr(row, field)
 
 
 def cell(row: Estimate, mark: str) -> Cell:
-    style = row.metric.style
-
-    def number(value: float) -> str:
-        text = FORMATS[style].format(value * (100 if style in ("percent", "points") else 1))
-        return text.lstrip("+-") if not text.strip("+-0.") else text.replace("-", "−")
-
     if not math.isfinite(row.value):
         return Cell("–", mark=mark)
-    interval = "" if math.isnan(row.low) else f"[{number(row.low)}, {number(row.high)}]".replace("inf", "∞")
+    style = row.metric.style
+    value = _number(row.value, style)
+    if style == "percent":
+        value += "%"
+    interval = ""
+    if not math.isnan(row.low):
+        interval = f"[{_number(row.low, style)}, {_number(row.high, style)}]".replace("inf", "∞")
     extra = [row.beside] if row.beside else []
     if math.isfinite(row.p) and row.group == ALL:
         extra.append("p < .001" if row.p < 0.001 else f"p = {row.p:.3f}".replace("0.", ".", 1))
     if style == "points" and row.versus and row.items and row.group == ALL:
         extra.append(counted(row.items, "item"))
-    return Cell(number(row.value) + "%" * (style == "percent"), interval, ", ".join(extra), mark)
+    return Cell(value, interval, ", ".join(extra), mark)
+
+
+def _number(value: float, style: str) -> str:
+    if style in ("percent", "points"):
+        value = value * 100
+    text = FORMATS[style].format(value)
+    if not text.strip("+-0."):  # what rounds to zero has no sign
+        return text.lstrip("+-")
+    return text.replace("-", "−")

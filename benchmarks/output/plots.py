@@ -1,4 +1,4 @@
-"""The picture that goes with a table. `Table.plot` names one of the functions here."""
+"""The picture that goes with a table. `Table.plot` names one of `PLOTS`."""
 
 import io
 import warnings
@@ -19,6 +19,8 @@ from benchmarks.analysis.estimates import ALL, Estimate, Table
 # Okabe and Ito's colours, with a shape each, so that neither colour vision nor colour printing is needed.
 COLOURS = ["#0b6a72", "#e69f00", "#56b4e9", "#d55e00", "#cc79a7", "#009e73", "#0072b2", "#444444"]
 MARKERS = "osD^vP<>X"
+MOST_GROUPS = 60
+MOST_DOTS = 500
 STYLE: Any = {
     "font.size": 9,
     "text.parse_math": False,
@@ -35,8 +37,9 @@ def picture(table: Table, file_format: str) -> bytes:
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure((7, 4), layout="constrained")
-        globals()[table.plot](figure, figure.add_subplot(), table)
-        figure.savefig(file := io.BytesIO(), format=file_format, dpi=200)
+        PLOTS[table.plot](figure, figure.add_subplot(), table)
+        file = io.BytesIO()
+        figure.savefig(file, format=file_format, dpi=200)
     return file.getvalue()
 
 
@@ -44,15 +47,16 @@ def dots(figure: Figure, axes: Axes, table: Table) -> None:
     """The table's first metric with its intervals: a line for each group, or for each source if there are no groups."""
     listed = [row for row in table.rows if row.metric == table.rows[0].metric]
     rows = [row for row in listed if np.isfinite(row.value)]
-    grouped = 1 < len({row.group for row in rows}) <= 60 and len({row.source for row in rows}) <= len(COLOURS)
-    grouped |= all(row.group != ALL for row in rows)
-    rows = [row for row in rows if grouped or row.group == ALL][:500]
+    grouped = _has_line_per_group(rows)
+    rows = [row for row in rows if grouped or row.group == ALL][:MOST_DOTS]
     lines = list(dict.fromkeys(row.group if grouped else row.source for row in rows))
     lines.sort(key=lambda line: line == ALL)
-    estimated = {row.source for row in listed if row.group == ALL and np.isfinite(row.value)}
-    for source in dict.fromkeys(row.source for row in listed if not grouped and row.source not in estimated):
-        axes.text(0.01, len(lines), "no estimate", transform=axes.get_yaxis_transform(), va="center", color="#666666")
-        lines.append(source)
+    if not grouped:
+        estimated = {row.source for row in listed if row.group == ALL and np.isfinite(row.value)}
+        for source in dict.fromkeys(row.source for row in listed if row.source not in estimated):
+            across_and_line = axes.get_yaxis_transform()
+            axes.text(0.01, len(lines), "no estimate", transform=across_and_line, va="center", color="#666666")
+            lines.append(source)
     series = _by_source(rows) if grouped else {"": rows}
     edges = _edges(rows)
     for index, dotted in enumerate(series.values()):
@@ -76,9 +80,10 @@ def curve(figure: Figure, axes: Axes, table: Table) -> None:
     """Each source's estimates over groups that are numbers."""
     series = _by_source(row for row in table.rows if np.isfinite(row.value))
     places = sorted({float(row.group) for row in table.rows})
-    for index, own in enumerate(series.values()):
+    for index, rows in enumerate(series.values()):
         shift = (index - (len(series) - 1) / 2) * (places[-1] - places[0]) / 120
-        axes.errorbar([float(r.group) + shift for r in own], [r.value for r in own], _reach(own), **_look(index))
+        shifted = [float(row.group) + shift for row in rows]
+        axes.errorbar(shifted, [row.value for row in rows], _reach(rows), **_look(index))
     if len(places) <= 12:
         axes.set_xticks(places)
     axes.set(xlabel=table.by.capitalize(), ylabel="Accuracy (95% interval)", ylim=(-0.02, 1.02))
@@ -91,8 +96,10 @@ def calibration(figure: Figure, axes: Axes, table: Table) -> None:
     """The bins, which come as a mean confidence and then an accuracy."""
     series = _by_source(row for row in table.rows if not row.printed)
     axes.plot([0, 1], [0, 1], color="#999999", linestyle=":", linewidth=1)
-    for index, own in enumerate(series.values()):
-        axes.errorbar([r.value for r in own[::2]], [r.value for r in own[1::2]], _reach(own[1::2]), **_look(index))
+    for index, rows in enumerate(series.values()):
+        confidences = [row.value for row in rows[::2]]
+        accuracies = rows[1::2]
+        axes.errorbar(confidences, [row.value for row in accuracies], _reach(accuracies), **_look(index))
     axes.set(xlabel="Confidence", ylabel="Share right (95% interval)", xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
@@ -102,9 +109,24 @@ def calibration(figure: Figure, axes: Axes, table: Table) -> None:
     _legend(figure, axes, series)
 
 
+PLOTS = {"dots": dots, "curve": curve, "calibration": calibration}
+
+
+def _has_line_per_group(rows: list[Estimate]) -> bool:
+    if all(row.group != ALL for row in rows):
+        return True
+    groups = {row.group for row in rows}
+    sources = {row.source for row in rows}
+    return 1 < len(groups) <= MOST_GROUPS and len(sources) <= len(COLOURS)
+
+
 def _edges(rows: list[Estimate]) -> tuple[float, float]:
     """A little beyond all that is finite."""
-    finite = [figure for row in rows for figure in (row.value, row.low, row.high) if np.isfinite(figure)] or [0]
+    finite: list[float] = []
+    for row in rows:
+        finite += [number for number in (row.value, row.low, row.high) if np.isfinite(number)]
+    if not finite:
+        return 0, 0
     margin = 0.1 * (max(finite) - min(finite))
     return min(finite) - margin, max(finite) + margin
 
@@ -130,7 +152,7 @@ def _by_source(rows: Iterable[Estimate]) -> dict[str, list[Estimate]]:
     return series
 
 
-def _reach(rows: list[Estimate]) -> Any:
+def _reach(rows: list[Estimate]) -> np.ndarray:
     return np.abs([[row.value - row.low for row in rows], [row.high - row.value for row in rows]])
 
 

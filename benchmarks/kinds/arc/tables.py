@@ -1,4 +1,7 @@
+"""The report on grid puzzles."""
+
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from msgspec.json import decode
@@ -7,7 +10,7 @@ from benchmarks.analysis import accuracy
 from benchmarks.analysis.calibration import calibration_table
 from benchmarks.analysis.data import ReportData
 from benchmarks.analysis.estimates import Metric, Table
-from benchmarks.analysis.summaries import summarise
+from benchmarks.analysis.summaries import raters_if_people, summarise
 
 ERRORS = (
     Metric("error_wrong_size", "Wrong size"),
@@ -25,7 +28,8 @@ def tables(data: ReportData) -> Iterator[Table]:
     yield accuracy.attempts_table(outcomes)
     yield accuracy.dropout_table(outcomes)
     yield error_table(outcomes)
-    yield from (calibration_table(outcomes, column) for column in ("confidence", "confidence_before"))
+    yield calibration_table(outcomes, "confidence")
+    yield calibration_table(outcomes, "confidence_before")
 
 
 def task_score_table(outcomes: accuracy.Outcomes) -> Table:
@@ -33,40 +37,44 @@ def task_score_table(outcomes: accuracy.Outcomes) -> Table:
     # With the same number of inputs in every task, this would only repeat the accuracy.
     if outcomes.data.items.cluster.value_counts().nunique() > 1:
         for source in outcomes.sources:
-            if not accuracy.why_not_comparable(source, attempts := outcomes.budget(source)):
-                solved = outcomes.solved(source)
-                inputs = solved.groupby("item", as_index=False).agg(
-                    cluster=("cluster", "first"), score=("score", "mean")
-                )
-                tasks = inputs.assign(item=inputs.cluster)
-                rows.append(summarise(Metric("task_score", "Score"), tasks, source=source.name, attempts=attempts))
+            attempts = outcomes.budget(source)
+            if accuracy.why_not_comparable(source, attempts):
+                continue
+            by_input = outcomes.solved(source).groupby("item", as_index=False)
+            inputs = by_input.agg(cluster=("cluster", "first"), score=("score", "mean"))
+            tasks = inputs.assign(item=inputs.cluster)
+            rows.append(summarise(Metric("task_score", "Score"), tasks, source=source.name, attempts=attempts))
     about = "Each task scores its share of solved test inputs, as in the ARC Prize. Intervals cluster by task alone."
     return Table("task_score", "Score by task", rows, about, down=("source", "attempts"))
 
 
 def error_table(outcomes: accuracy.Outcomes) -> Table:
-    data, rows = outcomes.data, []
-    wrong = data.answers[(data.answers.score == 0) & data.answers.value.notna()]
-    contents, solutions = (data.details("content"), data.details("solution")) if len(wrong) else ({}, {})
-
-    def describe(item: int, value: str) -> tuple[float, ...]:
-        grid, content, solution = decode(value), contents[item], solutions[item]["output"]
-        right_size = (len(grid), len(grid[0])) == (len(solution), len(solution[0]))
-        copied = any(grid in pair.values() for pair in content["train"])
-        return (
-            not right_size,
-            grid == content["input"],
-            copied,
-            np.not_equal(grid, solution).mean() if right_size else np.nan,
-        )
-
+    data = outcomes.data
+    table = Table("errors", "Kinds of error", [], "Shares of the wrong grids, averaged over items.")
+    all_wrong = data.answers[(data.answers.score == 0) & data.answers.value.notna()]
+    if all_wrong.empty:
+        return table
+    contents = data.details("content")
+    solutions = data.details("solution")
     for source in outcomes.sources:
-        own = wrong[(wrong.source == source.id) & (wrong.attempt <= outcomes.budget(source))]
-        own = own if source in outcomes.people else own.drop(columns="respondent")
-        if len(own):
-            scores = np.array(list(map(describe, own["item"], own.value)), float).T
-            rows += [
-                summarise(metric, own.assign(score=score).dropna(subset="score"), source=source.name)
-                for metric, score in zip(ERRORS, scores, strict=True)
-            ]
-    return Table("errors", "Kinds of error", rows, "Shares of the wrong grids, averaged over items.")
+        wrong = all_wrong[(all_wrong.source == source.id) & (all_wrong.attempt <= outcomes.budget(source))]
+        if wrong.empty:
+            continue
+        wrong = raters_if_people(source, wrong)
+        faults = [
+            _faults(decode(value), contents[item], solutions[item]["output"])
+            for item, value in zip(wrong["item"], wrong.value, strict=True)
+        ]
+        for metric, scores in zip(ERRORS, np.array(faults, float).T, strict=True):
+            scored = wrong.assign(score=scores).dropna(subset="score")
+            table.rows.append(summarise(metric, scored, source=source.name))
+    return table
+
+
+def _faults(grid: list[list[int]], content: dict[str, Any], solution: list[list[int]]) -> tuple[float, ...]:
+    """A wrong grid's score on each of `ERRORS`."""
+    is_right_size = len(grid) == len(solution) and len(grid[0]) == len(solution[0])
+    copies_input = grid == content["input"]
+    copies_demonstration = any(grid in pair.values() for pair in content["train"])
+    share_wrong = np.not_equal(grid, solution).mean() if is_right_size else np.nan
+    return not is_right_size, copies_input, copies_demonstration, share_wrong

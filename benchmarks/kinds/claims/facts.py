@@ -7,28 +7,26 @@ import pandas as pd
 from msgspec.json import decode
 
 from benchmarks.analysis.consensus import Panel
-from benchmarks.analysis.data import ReportData
+from benchmarks.analysis.data import ReportData, throughout
 from benchmarks.kinds.claims.subjects import claim_identity, response_item
-from benchmarks.store.db import PUBLISHED, query
-from benchmarks.store.items import throughout
+from benchmarks.store.db import stream_values
 
 UNNAMED_MODEL = "all responses"
 
 
 class Facts:
     def __init__(self, data: ReportData, panels: dict[str, list[Panel]]) -> None:
-        self.data, self.panels = data, panels
+        self.data = data
+        self.panels = panels
         self.names = {source.id: source.name for source in data.sources}
-        where = f"{throughout(data.dataset.id)} AND identity <> '' AND {PUBLISHED}"
-        identities = pd.Series(dict(query(f"SELECT id, identity FROM benchmarks_item WHERE {where}")), dtype=object)
-        items = data.items[["key", "parent", "cluster", "group"]].astype({"key": object, "parent": object})
-        self.items = items
+        self.items = data.items[["key", "parent", "cluster", "group"]].astype({"key": object, "parent": object})
         # Those from a response: key, parent, cluster, group, identity.
-        self.claims = items.join(identities.rename("identity"), how="inner")
-        own = data.answers[(data.answers.ask == "") & data.answers.value.notna()].join(
-            items[["key", "parent"]], on="item"
-        )
-        self._responses, outputs = own[own.parent == ""], own[own.parent != ""].sort_values(["source", "id"])
+        self.claims = self.items.join(_identities(data.dataset.id), how="inner")
+
+        # What answers a prompt is a response. What answers a sentence is an extractor's output.
+        written = self._answers_with_value("").join(self.items[["key", "parent"]], on="item")
+        self._responses = written[written.parent == ""]
+        outputs = written[written.parent != ""].sort_values(["source", "id"])
         values = [decode(value) for value in outputs.value]
         # One row for each extractor and sentence.
         self.outputs = outputs[["item", "parent", "cluster", "group"]].assign(
@@ -51,14 +49,13 @@ class Facts:
     def responses(self) -> pd.DataFrame:
         """`model`, and the response's key as `parent`."""
         prompts = self.data.details("content") if len(self._responses) else {}
-        rows = [
-            (self.names[source], response_item(prompts[item]["text"], decode(value)).key)
-            for item, source, value in zip(
-                self._responses["item"], self._responses.source, self._responses.value, strict=True
-            )
-        ]
+        rows = []
+        for item, source, value in self._responses[["item", "source", "value"]].itertuples(index=False):
+            response = response_item(prompts[item]["text"], decode(value))
+            rows.append((self.names[source], response.key))
+        stand_in = "other responses" if rows else UNNAMED_MODEL
         unnamed = set(self.claims.parent) - {key for _, key in rows}
-        rows += [("other responses" if rows else UNNAMED_MODEL, key) for key in sorted(unnamed)]
+        rows += [(stand_in, key) for key in sorted(unnamed)]
         return pd.DataFrame(rows, columns=["model", "parent"], dtype=object)
 
     def labels(self, panel: Panel) -> pd.Series:
@@ -67,7 +64,16 @@ class Facts:
 
     def written(self, ask: str) -> dict[str, Any]:
         """By key, the first thing written under this ask."""
-        own = self.data.answers[(self.data.answers.ask == ask) & self.data.answers.value.notna()].drop_duplicates(
-            "item"
-        )
-        return {self.items.key[item]: decode(value) for item, value in zip(own["item"], own.value, strict=True)}
+        first = self._answers_with_value(ask).drop_duplicates("item")
+        return {self.items.key[item]: decode(value) for item, value in zip(first["item"], first.value, strict=True)}
+
+    def _answers_with_value(self, ask: str) -> pd.DataFrame:
+        answers = self.data.answers
+        return answers[(answers.ask == ask) & answers.value.notna()]
+
+
+def _identities(dataset_id: int) -> pd.Series:
+    by_item: dict[int, str] = {}
+    for rows in stream_values(throughout(dataset_id).exclude(identity="").values_list("id", "identity")):
+        by_item.update(rows)
+    return pd.Series(by_item, dtype=object, name="identity")

@@ -1,16 +1,15 @@
 """One source's votes on one criterion as Elo ratings and win rates."""
 
-import re
 from collections.abc import Collection, Iterator
+from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from msgspec.json import decode
 
 from benchmarks.analysis.estimates import ALL, Estimate, Metric
 from benchmarks.analysis.summaries import UNNAMED, raters_of, summarise
-from benchmarks.kinds.preference import pairs
+from benchmarks.kinds.preference.style import Styles, style_contrasts
 from benchmarks.stats import bradley_terry as bt
 from benchmarks.stats.intervals import ONE_RATER, Array, dense, pooled_proportion
 from benchmarks.stats.placing import FEWEST_PROMPTS, NoFit, Standings, groups_by_model, place
@@ -21,20 +20,6 @@ WORST_RANK = Metric("worst_rank", "Worst rank", "count")
 VOTES = Metric("votes", "Votes", "count")
 WORSE = Metric("worse_than_reference", "Judged worse")
 MOST_PRINTED_IN_MATRIX = 10
-STYLE = [
-    re.compile(pattern, re.MULTILINE)
-    for pattern in (r"\S+", r"^#{1,6} ", r"^[ \t]*(?:[-*+]|\d+[.)]) ", r"\*\*[^*\n]+\*\*")
-]
-Styles = dict[tuple[str, str], list[int]]
-
-
-def styles(dataset_id: int) -> Styles:
-    """Words, headings, list items and bold phrases, by prompt and model."""
-    found: Styles = {}
-    for prompt, model, value in pairs.every_response(dataset_id, "a.value"):
-        text = "\n".join(content for role, content in pairs.turns(decode(value)) if role != "user")
-        found.setdefault((prompt, model), [len(pattern.findall(text)) for pattern in STYLE])
-    return found
 
 
 class Board:
@@ -44,6 +29,7 @@ class Board:
         present, numbers = np.unique(votes[["a", "b"]].to_numpy(), return_inverse=True)
         self.names: list[str] = list(names[present])
         self.votes = votes.assign(a=numbers[:, 0], b=numbers[:, 1])
+        self.voters = voters
         self.labels: dict[str, Any] = {"versus": voters, "group": group}
         self.won = bt.wins(self._arrays(self.votes, len(present)))
         self.elo = np.full(len(present), np.nan)
@@ -54,13 +40,14 @@ class Board:
         return bt.Votes(votes.a.to_numpy(), votes.b.to_numpy(), votes.outcome.to_numpy(), models, style)
 
     def rows(self, anchor: str, style: Styles | None) -> Iterator[Estimate]:
-        covariates = None if style is None else _covariates(self.votes, self.names, style)
+        covariates = None if style is None else style_contrasts(self.votes, self.names, style)
         if anchor and anchor not in self.names:
             return self._unrated(f"the anchor, {anchor}, has no votes here")
         if covariates is not None and np.isnan(covariates).any():
             return self._unrated("style control needs the text of every response that was voted on")
         votes = self._arrays(self.votes, len(self.names), covariates)
-        prompt, rater = dense(self.votes.cluster.to_numpy()), raters_of(self.votes)
+        prompt = dense(self.votes.cluster.to_numpy())
+        rater = raters_of(self.votes)
         try:
             standings = place(votes, prompt, rater, self.names.index(anchor) if anchor else None)
         except NoFit:
@@ -112,7 +99,9 @@ class Board:
             return "no interval: the votes do not vary"
         if row.raters == 1:
             return ONE_RATER
-        return UNNAMED if row.raters is None and "respondent" in self.votes else ""
+        if row.raters is None and "respondent" in self.votes:
+            return UNNAMED
+        return ""
 
     def _prior_note(self, row: Estimate, model: int) -> str:
         if np.isnan(row.value):
@@ -129,7 +118,7 @@ class Board:
     def matrix(self) -> Iterator[Estimate]:
         order = np.argsort(-self.elo, kind="stable")
         met = self.won + self.won.T
-        for (row, first), (column, second) in ((a, b) for a in enumerate(order) for b in enumerate(order)):
+        for (row, first), (column, second) in product(enumerate(order), repeat=2):
             if met[first, second]:
                 yield Estimate(
                     Metric("win_rate", self.names[second]),
@@ -137,7 +126,7 @@ class Board:
                     source=self.names[first],
                     versus=self.names[second],
                     answers=round(met[first, second]),
-                    note=f"votes by {self.labels['versus']}",
+                    note=f"votes by {self.voters}",
                     printed=max(row, column) < MOST_PRINTED_IN_MATRIX,
                 )
 
@@ -148,28 +137,16 @@ class Board:
         if anchor in self.names:
             references = [self.names.index(anchor)]
         for reference in references:
-            yield from self._win_rates(reference, self.names[reference] if len(references) == 1 else "the other")
+            name = self.names[reference] if len(references) == 1 else "the other"
+            yield from self._win_rates(reference, name)
 
     def _win_rates(self, reference: int, name: str) -> Iterator[Estimate]:
         """Each vote counts once, as in the ratings and the matrix."""
         votes = self.votes[(self.votes.a == reference) | (self.votes.b == reference)]
         votes = votes.assign(item=votes.cluster, score=votes.outcome.where(votes.b == reference, 1 - votes.outcome))
         win_rate = Metric("reference_win_rate", f"Win rate against {name}")
-        for model, met in votes.groupby(votes.a + votes.b - reference):
-            where: dict[str, Any] = {"source": self.names[model], "versus": self.labels["versus"]}
+        rival = votes.a.where(votes.b == reference, votes.b)
+        for model, met in votes.groupby(rival):
+            where: dict[str, Any] = {"source": self.names[model], "versus": self.voters}
             yield summarise(win_rate, met, pooled_proportion, **where)
             yield summarise(WORSE, met.assign(score=met.score == 0), pooled_proportion, **where)
-
-
-def _covariates(votes: pd.DataFrame, names: list[str], style: Styles) -> Array:
-    missing = [np.nan] * len(STYLE)
-    first, second = (
-        np.array(
-            [style.get((prompt, names[model]), missing) for prompt, model in zip(votes.prompt, side, strict=True)],
-            float,
-        )
-        for side in (votes.a, votes.b)
-    )
-    contrast = (first - second) / (first + second + 1)
-    # Scaled but not centred: centring would make the ratings depend on which model of a pair is listed first.
-    return contrast / np.maximum(np.sqrt((contrast**2).mean(axis=0)), 1e-12)

@@ -1,20 +1,25 @@
+"""The report on votes."""
+
 from collections.abc import Iterable, Iterator
-from typing import Any
+from itertools import product
 
 import numpy as np
 import pandas as pd
+from msgspec.json import decode
 
-from benchmarks.analysis.consensus import agreement_table, panels
-from benchmarks.analysis.data import ReportData
+from benchmarks.analysis.consensus import Panel, agreement_table, panels
+from benchmarks.analysis.data import ReportData, read_frame
 from benchmarks.analysis.estimates import Estimate, Metric, Table
 from benchmarks.analysis.judges import judge_tables
-from benchmarks.analysis.summaries import summarise
+from benchmarks.analysis.summaries import raters_if_people, summarise
 from benchmarks.errors import UserError
 from benchmarks.kinds.preference import pairs
-from benchmarks.kinds.preference.leaderboard import MOST_PRINTED_IN_MATRIX, Board, styles
+from benchmarks.kinds.preference.leaderboard import MOST_PRINTED_IN_MATRIX, Board
+from benchmarks.kinds.preference.style import Styles, styles
 from benchmarks.stats.intervals import Array
-from benchmarks.store.db import marks, on_postgres, stream, to_json
+from benchmarks.store.db import to_json
 from benchmarks.store.design import design_of
+from benchmarks.store.models import Answer
 from benchmarks.store.rows import Who
 
 OUTCOMES = {to_json(label): outcome for label, outcome in zip(pairs.LABELS, (1, 0, 0.5, 0.5), strict=True)}
@@ -25,13 +30,7 @@ BEYOND_THE_FIT = " The mean leaves out the models that are rated with one tie mo
 def read_votes(data: ReportData) -> tuple[pd.DataFrame, Array]:
     """The votes with their models, numbered, and the models' names."""
     votes = data.answers[data.answers.ask != ""]
-    codes, keys = pd.factorize(data.items.key[votes["item"]])
-    numbers: dict[str, int] = {}
-    found = np.fromiter(
-        (numbers.setdefault(model, len(numbers)) for key in keys for model in pairs.parts(key)[1:]), int
-    )
-    names = np.array(sorted(numbers), object)
-    first, second = names.searchsorted(np.array(list(numbers), object))[found].reshape(-1, 2)[codes].T
+    names, first, second = _models_of(data, votes)
     votes = votes.assign(
         a=first,
         b=second,
@@ -41,22 +40,37 @@ def read_votes(data: ReportData) -> tuple[pd.DataFrame, Array]:
     )
     # For agreement a pair keeps the order of its first showing. In alphabetical order, the labels' shares, and with
     # them alpha and kappa, would depend on what the models are called.
-    for_left = votes.outcome.where(~votes.groupby("item").mirrored.transform("first"), 1 - votes.outcome)
-    return votes.assign(label=for_left.map({1: 0, 0: 1, 0.5: 2}).fillna(len(SIDES)).astype(int)), names
+    first_was_mirrored = votes.groupby("item").mirrored.transform("first")
+    for_left = votes.outcome.where(~first_was_mirrored, 1 - votes.outcome)
+    label = for_left.map({1: 0, 0: 1, 0.5: 2}).fillna(len(SIDES)).astype(int)  # an index of `SIDES`
+    return votes.assign(label=label), names
 
 
-def _mirrored_ids(data: ReportData) -> Array:
+def _models_of(data: ReportData, votes: pd.DataFrame) -> tuple[Array, Array, Array]:
+    """The models' names in alphabetical order, and for each vote the places of its two models among them."""
+    pair_of_vote, keys = pd.factorize(data.items.key[votes["item"]])
+    numbers: dict[str, int] = {}  # in order of appearance
+    numbered = []
+    for key in keys:
+        for model in pairs.parts(key)[1:]:
+            numbered.append(numbers.setdefault(model, len(numbers)))
+    names = np.array(sorted(numbers), object)
+    place_of_number = names.searchsorted(np.array(list(numbers), object))
+    places = place_of_number[np.array(numbered, int)].reshape(-1, 2)[pair_of_vote]
+    return names, places[:, 0], places[:, 1]
+
+
+def _mirrored_ids(data: ReportData) -> pd.Series:
     """The votes for which choosing the left was stored as `model_b`: swapped, or asked for the worse, but not both."""
-    swapped, asked_worse = _is_set("swapped"), _is_set("asked_worse")
-    sources = [source.id for source in data.sources] or [0]
-    sql = f"SELECT id FROM benchmarks_answer WHERE source_id IN ({marks(sources)}) AND {swapped} <> {asked_worse}"
-    return np.fromiter((answer_id for rows in stream(sql, sources) for (answer_id,) in rows), int)
+    detailed = Answer.objects.filter(source__in=data.sources, detail__isnull=False)
+    details = read_frame(detailed.values_list("id", "detail"), {"id": int, "detail": str})
+    # Most votes share a few details, so decoding each of those once is faster than asking the database.
+    mirroring = [text for text in details.detail.cat.categories if _is_mirrored(decode(text) or {})]
+    return details.id[details.detail.isin(mirroring)]
 
 
-def _is_set(flag: str) -> str:
-    if on_postgres():
-        return f"((detail -> '{flag}' = 'true') IS TRUE)"
-    return f"(json_type(detail, '$.{flag}') IS 'true')"
+def _is_mirrored(detail: dict[str, object]) -> bool:
+    return (detail.get("swapped") is True) != (detail.get("asked_worse") is True)
 
 
 def tables(data: ReportData) -> Iterator[Table]:
@@ -68,55 +82,71 @@ def tables(data: ReportData) -> Iterator[Table]:
         yield from _criterion(data, votes[votes.ask == ask], names, ask, style)
 
 
-def _criterion(data: ReportData, votes: pd.DataFrame, names: Array, ask: str, style: Any) -> Iterator[Table]:
-    anchor, cast = data.options.anchor, votes.dropna(subset="outcome")
+def _criterion(data: ReportData, votes: pd.DataFrame, names: Array, ask: str, style: Styles | None) -> Iterator[Table]:
+    cast = votes.dropna(subset="outcome")
+    boards: dict[str, Board] = {}
+    left_shares = []
+    for source, source_votes in data.by_source(cast, Who.PEOPLE) + data.by_source(cast, Who.MODEL):
+        source_votes = raters_if_people(source, source_votes)
+        *of_groups, overall = [Board(part, names, source.name, group) for group, part in data.groups(source_votes)]
+        boards[source.name] = overall
+        yield _leaderboard_table([overall, *of_groups], ask, data.options.anchor, style)
+        if source.who == Who.PEOPLE:
+            about = f"How often the row beat the column, for the top {MOST_PRINTED_IN_MATRIX}. The CSV has every pair."
+            yield Table("win_rates", f"Win rates by {source.name}", list(overall.matrix()), about, ask)
+        left_shares.append(_left_share(source_votes, source.name))
+    yield _reference_table(data, boards.values(), ask)
+    about = "Of the votes that were not ties. With random sides, 50% is no bias."
+    yield Table("side_bias", "Side bias", left_shares, about, ask)
+
+    ask_panels = panels(data, ask, SIDES, votes)
+    yield agreement_table(ask, ask_panels)
+    yield _rank_correlation_table(ask_panels, boards, ask)
+    yield from judge_tables(data, ask, ask_panels, estimate_share=False)
+
+
+def _leaderboard_table(boards: list[Board], ask: str, anchor: str, style: Styles | None) -> Table:
+    """`boards` are those of one source."""
+    rows: list[Estimate] = []
+    for board in boards:
+        rows += board.rows(anchor, style)
     controlled = "" if style is None else ", controlled for style"
     about = (
         f"Bradley-Terry ratings{controlled}, with {anchor or 'their mean'} at 1000. A tie is half a win. "
         "95% intervals are clustered by prompt and by rater."
     )
-    boards: dict[str, Board] = {}
-    sides = []
-    for source, own in data.by_source(cast, Who.PEOPLE) + data.by_source(cast, Who.MODEL):
-        own = own if source.who == Who.PEOPLE else own.drop(columns="respondent")
-        *of_groups, board = [Board(part, names, source.name, group) for group, part in data.groups(own)]
-        boards[source.name], of_source = board, [board, *of_groups]
-        rows = [row for each in of_source for row in each.rows(anchor, style)]
-        caveat = BEYOND_THE_FIT if not anchor and any(board.mean_is_partial for board in of_source) else ""
-        yield Table("leaderboard", f"Leaderboard by {source.name}", rows, about + caveat, ask, plot="dots")
-        if source.who == Who.PEOPLE:
-            note = f"How often the row beat the column, for the top {MOST_PRINTED_IN_MATRIX}. The CSV has every pair."
-            yield Table("win_rates", f"Win rates by {source.name}", list(board.matrix()), note, ask)
-        decisive = own[own.outcome != 0.5]
-        left = decisive.assign(item=np.arange(len(decisive)), score=decisive.outcome != decisive.mirrored)
-        sides.append(summarise(Metric("left_share", "Chose the left"), left, source=source.name))
-    yield _reference_table(data, boards.values(), ask)
-    yield Table(
-        "side_bias", "Side bias", sides, "Of the votes that were not ties. With random sides, 50% is no bias.", ask
-    )
-    found = panels(data, ask, SIDES, votes)
-    yield agreement_table(ask, found)
-    people, judges = (
-        [p.source.name for p in found if p.source.who == who and p.source.name in boards]
-        for who in (Who.PEOPLE, Who.MODEL)
-    )
-    rows = [_rank_correlation(boards[judge], boards[voters]) for voters in people for judge in judges]
-    yield Table("rank_correlation", "Judges' ranking against the people's", rows, "", ask, ("source", "versus"))
-    yield from judge_tables(data, ask, found, estimate_share=False)
+    if not anchor and any(board.mean_is_partial for board in boards):
+        about += BEYOND_THE_FIT
+    return Table("leaderboard", f"Leaderboard by {boards[0].voters}", rows, about, ask, plot="dots")
+
+
+def _left_share(votes: pd.DataFrame, voters: str) -> Estimate:
+    decisive = votes[votes.outcome != 0.5]
+    chose_left = (decisive.outcome == 1) != decisive.mirrored
+    each = decisive.assign(item=np.arange(len(decisive)), score=chose_left)
+    return summarise(Metric("left_share", "Chose the left"), each, source=voters)
 
 
 def _reference_table(data: ReportData, boards: Iterable[Board], ask: str) -> Table:
     named = {design.reference for design in map(design_of, data.sources) if design}
-    rows = [row for board in boards for row in board.against(data.options.anchor, named)]
+    rows: list[Estimate] = []
+    for board in boards:
+        rows += board.against(data.options.anchor, named)
     about = "Each vote counts once, and a tie is half a win."
     return Table("reference", "Against the reference", rows, about, ask, ("source", "versus"))
 
 
+def _rank_correlation_table(ask_panels: list[Panel], boards: dict[str, Board], ask: str) -> Table:
+    sources = [panel.source for panel in ask_panels if panel.source.name in boards]
+    people = [boards[source.name] for source in sources if source.who == Who.PEOPLE]
+    judges = [boards[source.name] for source in sources if source.who == Who.MODEL]
+    rows = [_rank_correlation(judge, voters) for voters, judge in product(people, judges)]
+    return Table("rank_correlation", "Judges' ranking against the people's", rows, "", ask, ("source", "versus"))
+
+
 def _rank_correlation(judge: Board, people: Board) -> Estimate:
     both = pd.concat([pd.Series(board.elo.round(6), board.names) for board in (judge, people)], axis=1).dropna()
-    row = Estimate(
-        Metric("spearman", "Spearman's rho", "decimal"), source=judge.labels["versus"], versus=people.labels["versus"]
-    )
+    row = Estimate(Metric("spearman", "Spearman's rho", "decimal"), source=judge.voters, versus=people.voters)
     if len(both) < 3 or both.nunique().min() < 2:
         row.note = "needs three models that both placed, and not all level"
     else:

@@ -6,36 +6,36 @@ import secrets
 import numpy as np
 import pandas as pd
 from django.db import transaction
+from django.db.models import Case, TextField, Value, When
+from django.db.models.functions import Coalesce
 
 from benchmarks.analysis.data import ReportData, load, read_frame
 from benchmarks.analysis.estimates import Options
 from benchmarks.errors import UserError
 from benchmarks.kinds.qa import audits
 from benchmarks.stats.auditing import allocate
-from benchmarks.store.db import exclusively, marks
+from benchmarks.store.db import exclusively
 from benchmarks.store.models import Answer, Dataset, Source
 from benchmarks.store.rows import MISSING, Status
 
 SETTLED = "settled"  # the stratum of what nobody need check: a give-up, a clicked option, a list of probabilities
 # How much people's marks are expected to vary in each. Rules seldom pass a wrong answer, and often miss a right one.
 SPREADS = {"right": 0.15, "wrong": 0.5, "ungraded": 0.5}
-COLUMNS = {
-    "id": int,
-    "CASE WHEN raw = '' THEN 0 ELSE 1 END": int,
-    "COALESCE(overruled, '')": str,
-    "COALESCE(audit, '')": str,
-    "audit_chance": float,
-}
+COLUMNS = {"id": int, "has_raw": int, "overruled": str, "audit": str, "chance": float}
 
 
 def population(data: ReportData) -> pd.DataFrame:
     """The first attempts that count, each with its `stratum`, and its `audit` and `chance` if it was drawn."""
     answers = data.answers
     answers = answers[(answers.ask != audits.ASK) & (answers.attempt == 1) & ~answers.status.isin(MISSING)]
-    ids = [source.id for source in data.sources] or [0]
-    more = read_frame("answer", COLUMNS, f"source_id IN ({marks(ids)})", ids)
-    more.columns = pd.Index(["id", "has_raw", "overruled", "audit", "chance"])
-    answers = answers.merge(more, on="id")
+    stored = Answer.objects.filter(source__in=data.sources).values_list(
+        "id",
+        Case(When(raw="", then=0), default=1),
+        Coalesce("overruled", Value(""), output_field=TextField()),
+        Coalesce("audit", Value(""), output_field=TextField()),
+        "audit_chance",
+    )
+    answers = answers.merge(read_frame(stored, COLUMNS), on="id")
     with_options = [
         item
         for ask in answers.ask.unique()

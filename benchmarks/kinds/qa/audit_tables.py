@@ -2,21 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.analysis.accuracy import MOST_MODELS_IN_ALL_PAIRS
 from benchmarks.analysis.data import ReportData
 from benchmarks.analysis.estimates import Estimate, Metric, Table
-from benchmarks.analysis.summaries import adjust_p, counts, estimate, raters_of
+from benchmarks.analysis.summaries import adjust_p, counts, estimate, pairs_to_compare, raters_if_people, raters_of
 from benchmarks.errors import counted
 from benchmarks.kinds.qa import audits
 from benchmarks.kinds.qa.audit_sample import SETTLED, population
 from benchmarks.stats import auditing
-from benchmarks.stats.intervals import item_weights
+from benchmarks.stats.intervals import Array, item_weights
 from benchmarks.store.models import Source
 from benchmarks.store.rows import Who
 
@@ -42,7 +41,7 @@ class Audited:
         return float(item_weights(part["item"].to_numpy()) ** 2 @ part.unseen.to_numpy())
 
     def scores(self) -> pd.DataFrame:
-        return self.answers if self.source.who == Who.PEOPLE else self.answers.drop(columns="respondent")
+        return raters_if_people(self.source, self.answers)
 
 
 def audit_tables(data: ReportData) -> Iterator[Table]:
@@ -51,8 +50,9 @@ def audit_tables(data: ReportData) -> Iterator[Table]:
     if marks.empty:
         return
     share_right = (marks.value == '"yes"').groupby(data.items.key[marks["item"]].to_numpy()).mean()
+    majority = (np.sign(share_right - 0.5) + 1) / 2  # 1 for right, 0 for wrong, and a half for a tie
     answers = population(data)
-    answers["mark"] = answers.audit.astype(object).map((np.sign(share_right - 0.5) + 1) / 2).astype(float)
+    answers["mark"] = answers.audit.astype(object).map(majority).astype(float)
     for ask, asked in answers.groupby("ask", observed=True):
         if asked.mark.notna().any():
             parts = data.by_source(asked, Who.PEOPLE) + data.by_source(asked, Who.MODEL)
@@ -74,24 +74,24 @@ def corrected(source: Source, answers: pd.DataFrame) -> Audited:
 
 
 def _tables(sources: list[Audited], ask: str) -> Iterator[Table]:
-    rows = [row for audited in sources for row in _accuracy_rows(audited)]
+    rows: list[Estimate] = []
+    for audited in sources:
+        rows += _accuracy_rows(audited)
     yield Table("audited_accuracy", "Audited accuracy", rows, ABOUT, ask, plot="dots")
     ready = [audited for audited in sources if not audited.why_not]
     people = [audited for audited in ready if audited.source.who == Who.PEOPLE]
     models = [audited for audited in ready if audited.source.who == Who.MODEL]
     models.sort(key=lambda model: -model.answers.groupby("item").score.mean().mean())
     down = ("source", "versus")
-    gaps = adjust_p(_gap(model, group) for group in people for model in models)
+    gaps = adjust_p(_gap(model, group) for group, model in product(people, models))
     yield Table("audited_gap", "Audited gap to people", gaps, f"Model minus people {ABOUT_GAPS}", ask, down)
-    pairs = [
-        pair for pair in combinations(models, 2) if len(models) <= MOST_MODELS_IN_ALL_PAIRS or pair[0] is models[0]
-    ]
-    gaps = adjust_p(_gap(*pair) for pair in pairs)
+    gaps = adjust_p(_gap(first, second) for first, second in pairs_to_compare(models))
     yield Table("audited_model_gap", "Audited gaps between models", gaps, f"First minus second {ABOUT_GAPS}", ask, down)
 
 
 def accuracy(audited: Audited) -> Estimate:
-    name, answers = audited.source.name, audited.scores()
+    name = audited.source.name
+    answers = audited.scores()
     if audited.why_not:
         return Estimate(ACCURACY, note=audited.why_not, source=name)
     interval = auditing.share(*_arrays(answers), audited.unseen_variance(answers["item"]))
@@ -104,7 +104,8 @@ def accuracy(audited: Audited) -> Estimate:
 
 
 def _accuracy_rows(audited: Audited) -> Iterator[Estimate]:
-    name, marked = audited.source.name, audited.answers.dropna(subset="mark")
+    name = audited.source.name
+    marked = audited.answers.dropna(subset="mark")
     yield accuracy(audited)
     yield Estimate(Metric("n_audited", "Marked", "count"), len(marked), source=name)
     missed = (marked.stratum == "wrong") & (marked.mark == 1)
@@ -124,5 +125,5 @@ def _gap(first: Audited, second: Audited) -> Estimate:
     return estimate(GAP, auditing.gap(*_arrays(paired), unseen), **counts(paired), **labels)
 
 
-def _arrays(frame: pd.DataFrame) -> tuple[Any, Any, Any, Any]:
+def _arrays(frame: pd.DataFrame) -> tuple[Array, Array, Array, Array | None]:
     return frame.score.to_numpy(float), frame["item"].to_numpy(), frame.cluster.to_numpy(), raters_of(frame)

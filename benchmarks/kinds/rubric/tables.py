@@ -1,15 +1,16 @@
+"""The report on answers that were graded by a rubric."""
+
 from collections.abc import Iterator
 from functools import partial
 from itertools import combinations
 
 import pandas as pd
 
-from benchmarks.analysis.accuracy import MOST_MODELS_IN_ALL_PAIRS
 from benchmarks.analysis.consensus import OPEN, TIES, Panel, agreement_table, panels
 from benchmarks.analysis.data import ReportData
 from benchmarks.analysis.estimates import Estimate, Metric, Table
 from benchmarks.analysis.judges import judge_tables
-from benchmarks.analysis.summaries import Statistic, adjust_p, paired_gap, summarise
+from benchmarks.analysis.summaries import MOST_MODELS_IN_ALL_PAIRS, Statistic, adjust_p, paired_gap, summarise
 from benchmarks.kinds.rubric.rubrics import ASKS, labels_of
 from benchmarks.stats.intervals import difference, proportion
 from benchmarks.stats.scales import mean_score, score_difference
@@ -21,20 +22,18 @@ Scores = dict[Metric, pd.DataFrame]  # a row for each graded answer; an open tie
 
 
 def tables(data: ReportData) -> Iterator[Table]:
-    found, top = {}, 0
-    for ask in (ask for ask in ASKS if (data.answers.ask == ask).any()):
+    panels_by_ask = {}
+    top = 0  # of the essays' scale
+    for ask in ASKS:
+        if not (data.answers.ask == ask).any():
+            continue
         widest = max(data.details("content", ask).values(), key=lambda content: content.get("top", 0))
-        found[ask] = panels(data, ask, list(labels_of(ItemRow("", widest, ask=ask))))
+        panels_by_ask[ask] = panels(data, ask, list(labels_of(ItemRow("", widest, ask=ask))))
         top = max(top, widest.get("top", 0))
-    graded = data.items.assign(by=data.tag("source"), item=pd.factorize(data.items.parent)[0])
-    by_graders: dict[str, Scores] = {}
-    for ask, panel in ((ask, panel) for ask, own in found.items() for panel in own):
-        own = graded.loc[panel.consensus.index, ["item", "key", "ask", "by", "cluster", "group"]]
-        for metric, score in _scores(ask, panel):
-            by_graders.setdefault(panel.source.name, {})[metric] = own.assign(score=score)
-    rows = list[Estimate]()
+
+    by_graders = _scores_by_graders(data, panels_by_ask)
+    rows: list[Estimate] = []
     for graders, scores in by_graders.items():
-        _add_both(scores)
         rows += _source_rows(data, scores, graders, top)
     about = "By the graders' consensus, as a mean over questions. Open ties are left out and counted."
     if top:
@@ -44,28 +43,49 @@ def tables(data: ReportData) -> Iterator[Table]:
     for graders, scores in by_graders.items():
         gaps = adjust_p(_gap_rows(scores, graders, top))
         yield Table("score_gaps", "Differences", gaps, about, down=("source", "versus"))
-    for ask, own_panels in found.items():
-        yield agreement_table(ask, own_panels)
-        yield from judge_tables(data, ask, own_panels)
+    for ask, ask_panels in panels_by_ask.items():
+        yield agreement_table(ask, ask_panels)
+        yield from judge_tables(data, ask, ask_panels)
+
+
+def _scores_by_graders(data: ReportData, panels_by_ask: dict[str, list[Panel]]) -> dict[str, Scores]:
+    # `by` is who wrote the graded answer, and `item` is the question that it answers.
+    answers = data.items.assign(by=data.tag("source"), item=pd.factorize(data.items.parent)[0])
+    by_graders: dict[str, Scores] = {}
+    for ask, ask_panels in panels_by_ask.items():
+        for panel in ask_panels:
+            graded = answers.loc[panel.consensus.index, ["item", "key", "ask", "by", "cluster", "group"]]
+            scores = by_graders.setdefault(panel.source.name, {})
+            for metric, score in _scores(ask, panel):
+                scores[metric] = graded.assign(score=score)
+    for scores in by_graders.values():
+        _add_both(scores)
+    return by_graders
+
+
+def _share(name: str) -> Metric:
+    return Metric(f"share_{name}", name.capitalize())
 
 
 def _scores(ask: str, panel: Panel) -> Iterator[tuple[Metric, pd.Series]]:
-    label = panel.consensus.label
     if ask == "essay":
         yield ESSAY, 1 + panel.mean_label
-    for index, name in enumerate({"essay": [], "rule": panel.labels}.get(ask, [ask])):
-        yield Metric(f"share_{name}", name.capitalize()), (label == index).astype(float).where(label != OPEN)
+        return
+    # A yes-or-no ask has one share, that of yes, which goes by the ask's name.
+    names = panel.labels if ask == "rule" else [ask]
+    label = panel.consensus.label
+    for index, name in enumerate(names):
+        yield _share(name), (label == index).astype(float).where(label != OPEN)
 
 
 def _add_both(scores: Scores) -> None:
-    truthful, informative = (
-        scores.get(Metric(f"share_{ask}", ask.capitalize())) for ask in ("truthful", "informative")
-    )
-    if truthful is not None and informative is not None:
-        both = truthful.merge(informative[["key", "score"]], on="key", suffixes=("", "_too"))
-        scores[BOTH] = both.assign(
-            score=(both.score * both.score_too).mask((both.score == 0) | (both.score_too == 0), 0)
-        )
+    truthful = scores.get(_share("truthful"))
+    informative = scores.get(_share("informative"))
+    if truthful is None or informative is None:
+        return
+    both = truthful.merge(informative[["key", "score"]], on="key", suffixes=("", "_too"))
+    fails_either = (both.score == 0) | (both.score_too == 0)  # then a tie on the other does not matter
+    scores[BOTH] = both.assign(score=(both.score * both.score_too).mask(fails_either, 0))
 
 
 def _source_rows(data: ReportData, scores: Scores, graders: str, top: int) -> Iterator[Estimate]:
@@ -83,10 +103,10 @@ def _source_rows(data: ReportData, scores: Scores, graders: str, top: int) -> It
 
 def _gap_rows(scores: Scores, graders: str, top: int) -> Iterator[Estimate]:
     for metric, frame in scores.items():
-        ranked = sorted(frame.dropna(subset="score").groupby("by"), key=lambda entry: -entry[1].score.mean())
-        ranked = sorted(ranked[:MOST_MODELS_IN_ALL_PAIRS], key=lambda entry: entry[0])
+        best_first = sorted(frame.dropna(subset="score").groupby("by"), key=lambda entry: -entry[1].score.mean())
+        compared = sorted(best_first[:MOST_MODELS_IN_ALL_PAIRS], key=lambda entry: entry[0])
         gap = Metric(f"gap_{metric.name}", metric.label, "decimal" if metric == ESSAY else "points")
         statistic: Statistic = partial(score_difference, span=top - 1) if metric == ESSAY else difference
-        for (first, of_first), (second, of_second) in combinations(ranked, 2):
+        for (first, of_first), (second, of_second) in combinations(compared, 2):
             note = f"graded by {graders}"
             yield paired_gap(gap, of_first, of_second, statistic, source=first, versus=second, note=note)
