@@ -82,7 +82,8 @@ class Report(Struct):
     def records(self) -> Iterator[dict[str, Any]]:
         for table in self.tables:
             for row in table.rows:
-                fields = asdict(row) | {"table": table.name, "ask": table.ask, "metric": row.metric.name}
+                fields = asdict(row)
+                fields.update(table=table.name, ask=table.ask, metric=row.metric.name)
                 for column in NUMBER_COLUMNS:
                     number = fields[column]
                     fields[column] = float(number) if math.isfinite(number) else None

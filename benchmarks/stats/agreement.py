@@ -14,7 +14,8 @@ FEWEST_ITEMS_OF_A_TESTED_RATER = 30
 def alpha(votes: Array, cluster: Array) -> Interval:
     """Krippendorff's nominal alpha. `votes` has a row for each item and a column for each label."""
     pairable = votes.sum(axis=1) > 1
-    votes, cluster = votes[pairable], dense(cluster[pairable])
+    votes = votes[pairable]
+    cluster = dense(cluster[pairable])
     raters = votes.sum(axis=1)
     disagreement = (raters**2 - (votes**2).sum(axis=1)) / (raters - 1)
     sums = np.column_stack([np.bincount(cluster, column) for column in (disagreement, *votes.T)])
@@ -62,12 +63,18 @@ def alternative_annotator(
     """Calderon, Reichart and Dror (2025). One entry for each rating; `judged` is the judge's label of its item."""
     item = dense(item)
     has_others = np.bincount(item)[item] > 1
-    item, rater, label, judged = item[has_others], dense(rater[has_others]), label[has_others], judged[has_others]
+    item = item[has_others]
+    rater = dense(rater[has_others])
+    label = label[has_others]
+    judged = judged[has_others]
     lead = _lead_on_scale(item, label, judged) if on_scale else _lead_in_matches(item, label, judged)
     tested = np.bincount(rater) >= FEWEST_ITEMS_OF_A_TESTED_RATER
     if not tested.any():
         return AlternativeAnnotator(0, 0, np.nan)
-    count, total, squares, held = (np.bincount(rater, part)[tested] for part in (None, lead, lead**2, lead <= 0))
+    count = np.bincount(rater)[tested]
+    total = np.bincount(rater, lead)[tested]
+    squares = np.bincount(rater, lead**2)[tested]
+    held = np.bincount(rater, lead <= 0)[tested]  # the ratings against which the judge did at least as well
     se = np.sqrt((squares - total**2 / count) / (count - 1) / count)
     p_values = np.sort(stdtr(count - 1, (total / count - allowance) / np.maximum(se, 1e-12)))
     ranks = np.arange(1, len(count) + 1)

@@ -30,12 +30,13 @@ def corrected(marks: Array, chances: Array) -> tuple[Array, float]:
     sample, but only of the errors that were seen. The second value is what each answer must add to it for the rest.
     """
     is_marked = ~np.isnan(marks)
-    found, count = marks[is_marked], is_marked.sum()
+    marked = marks[is_marked]
+    count = is_marked.sum()
     weights = 1 / chances[is_marked]
     weights *= len(marks) / weights.sum()
-    rate = weights @ found / len(marks)
+    rate = weights @ marked / len(marks)
     scores = np.full(len(marks), rate)
-    scores[is_marked] += weights * (found - rate)
+    scores[is_marked] += weights * (marked - rate)
     jeffreys = (rate * count + 0.5) / (count + 1)
     unseen = max(jeffreys * (1 - jeffreys) * (count + 1) / count - rate * (1 - rate), 0)
     return scores, unseen * (len(marks) / count - 1)

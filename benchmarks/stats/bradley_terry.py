@@ -19,6 +19,10 @@ class Votes(NamedTuple):
     models: int
     style: Array | None = None  # a column for each covariate, positive where the first has more of it
 
+    @property
+    def covariates(self) -> list[Array]:
+        return [] if self.style is None else list(self.style.T)
+
     def where(self, chosen: Array | slice) -> "Votes":
         style = None if self.style is None else self.style[chosen]
         return Votes(self.first[chosen], self.second[chosen], self.outcome[chosen], self.models, style)
@@ -33,8 +37,10 @@ class Ratings(NamedTuple):
 
 def wins(votes: Votes) -> Array:
     """How often each model beat each other."""
-    cell, shape = votes.first * votes.models + votes.second, (votes.models, votes.models)
-    won, lost = (np.bincount(cell, part, votes.models**2).reshape(shape) for part in (votes.outcome, 1 - votes.outcome))
+    cell = votes.first * votes.models + votes.second
+    shape = (votes.models, votes.models)
+    won = np.bincount(cell, votes.outcome, votes.models**2).reshape(shape)
+    lost = np.bincount(cell, 1 - votes.outcome, votes.models**2).reshape(shape)
     return won + lost.T
 
 
@@ -46,11 +52,11 @@ def log_odds(votes: Votes, parameters: Array) -> Array:
 
 def _information(votes: Votes, weights: Array) -> Array:
     """The sum over votes of weight x x', where x is the first model minus the second, followed by the style."""
-    first, second, _, models, style = votes
+    first, second, _, models, _ = votes
     met = np.bincount(first * models + second, weights, models**2).reshape(models, models)
     met = met + met.T
-    matrix = np.pad(np.diag(met.sum(axis=1)) - met, (0, 0 if style is None else style.shape[1]))
-    for index, column in enumerate(() if style is None else style.T, models):
+    matrix = np.pad(np.diag(met.sum(axis=1)) - met, (0, len(votes.covariates)))
+    for index, column in enumerate(votes.covariates, models):
         matrix[index] = matrix[:, index] = _totals(votes, weights * column)
     return matrix
 
@@ -63,19 +69,20 @@ def _totals(votes: Votes, weights: Array) -> Array:
 
 def _outer_sum(votes: Votes, residual: Array, groups: Array) -> Array:
     """The sum over groups of the outer product of their totals."""
-    first, second, _, models, style = votes
-    shape = (int(groups.max()) + 1, models + (0 if style is None else style.shape[1]))
+    first, second, _, models, _ = votes
+    shape = (int(groups.max()) + 1, models + len(votes.covariates))
     terms = [(first, residual), (second, -residual)]
-    terms += [
-        (np.full(len(first), index), residual * x) for index, x in enumerate(() if style is None else style.T, models)
-    ]
+    for index, column in enumerate(votes.covariates, models):
+        terms.append((np.full(len(first), index), residual * column))
     if shape[0] * shape[1] <= 4 * len(first):
-        scores = sum(np.bincount(groups * shape[1] + at, x, shape[0] * shape[1]) for at, x in terms)
-        return (scores := np.reshape(scores, shape)).T @ scores
+        flat = sum(np.bincount(groups * shape[1] + at, x, shape[0] * shape[1]) for at, x in terms)
+        scores = np.reshape(flat, shape)
+        return scores.T @ scores
     # Many small groups. Those of one vote, which are most, need no matrix.
     is_shared = np.bincount(groups)[groups] > 1
     shared = np.flatnonzero(is_shared)
-    columns, values = (np.concatenate([part[shared] for part in parts]) for parts in zip(*terms, strict=True))
+    columns = np.concatenate([at[shared] for at, _ in terms])
+    values = np.concatenate([x[shared] for _, x in terms])
     matrix = sparse.csr_array((values, (np.tile(groups[shared], len(terms)), columns)), shape)
     return _information(votes, residual**2 * ~is_shared) + (matrix.T @ matrix).toarray()
 
@@ -84,14 +91,16 @@ class Fit:
     """Newton's method. Each model must beat each other through some chain; `placing` serves all votes."""
 
     def __init__(self, votes: Votes) -> None:
-        self.votes = rows = votes
+        self.votes = votes
+        rows = votes
         counts: Array | int = 1
         if votes.style is None:  # then one row for each two models says all
-            met = (won := wins(votes)) + won.T
+            won = wins(votes)
+            met = won + won.T
             first, second = np.nonzero(np.triu(met))
             counts = met[first, second]
             rows = Votes(first, second, won[first, second] / counts, votes.models)
-        self.parameters = np.zeros(votes.models + (0 if votes.style is None else votes.style.shape[1]))
+        self.parameters = np.zeros(votes.models + len(votes.covariates))
         self.converged = False
         for _ in range(60):
             chance = self._chance(rows)

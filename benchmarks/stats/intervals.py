@@ -45,8 +45,9 @@ def clustered_variance(one_way: Callable[[Array], Any], cluster: Array, rater: A
 
     cluster = dense(cluster)
     by_cluster, cluster_df = part(cluster)
-    if rater is None or (rater := dense(rater)).max() == 0:
+    if rater is None or rater.min() == rater.max():
         return by_cluster, cluster_df
+    rater = dense(rater)
     by_rater, rater_df = part(rater)
     by_cell, _ = part(dense(rater * (cluster_df + 1) + cluster))
     variance = np.maximum(by_rater + by_cluster - by_cell, np.maximum(by_rater, by_cluster))
@@ -61,7 +62,8 @@ def from_influence(
     if cluster.min() == cluster.max():
         return Interval(value, note=ONE_CLUSTER), nan
     variance, df = clustered_variance(lambda groups: (np.bincount(groups, influence) ** 2).sum(), cluster, rater)
-    se, t = (sqrt(variance) if variance > 1e-24 else 0.0), float(stdtrit(df, 0.975))
+    se = sqrt(variance) if variance > 1e-24 else 0.0
+    t = float(stdtrit(df, 0.975))
     p = float(2 * stdtr(df, -abs(value) / se)) if se else nan
     note = ONE_RATER if rater is not None and rater.min() == rater.max() else ""
     return Interval(value, se, value - t * se, value + t * se, p, note), t
@@ -79,14 +81,17 @@ def mean_and_t(values: Array, item: Array, cluster: Array, rater: Array | None) 
     if not len(values):
         return NO_ANSWERS, nan
     weights = item_weights(item)
-    value = float(np.mean(np.bincount(item := dense(item), values) / np.bincount(item)))
+    item = dense(item)
+    value = float(np.mean(np.bincount(item, values) / np.bincount(item)))
     return from_influence(value, weights * (values - value), cluster, rater)
 
 
 def mean(values: Array, item: Array, cluster: Array, rater: Array | None = None) -> Interval:
     """The mean over items of each item's mean. `p` tests it against 0."""
     interval, _ = mean_and_t(values, item, cluster, rater)
-    return Interval(interval.value, note="no interval: the values do not vary") if interval.se == 0 else interval
+    if interval.se == 0:
+        return Interval(interval.value, note="no interval: the values do not vary")
+    return interval
 
 
 def proportion(scores: Array, item: Array, cluster: Array, rater: Array | None = None) -> Interval:
@@ -123,29 +128,36 @@ def difference(differences: Array, item: Array, cluster: Array, rater: Array | N
 
 def jackknife(statistic: Callable[[Array], Array], sums: Array, low: float = -1, high: float = 1) -> Interval:
     """For any smooth function of totals. `sums` has a row of totals for each cluster."""
-    total, count = sums.sum(axis=0), len(sums)
+    total = sums.sum(axis=0)
+    count = len(sums)
     with np.errstate(divide="ignore", invalid="ignore"):
-        value, without_one = float(statistic(total)), statistic(total - sums)
+        value = float(statistic(total))
+        without_one = statistic(total - sums)
     if not np.isfinite(value):
         return Interval(note="undefined: too few labels, or they do not vary")
     if count < 2 or not np.isfinite(without_one).all():
         return Interval(value, note="no interval: it rests on a single cluster")
-    if (se := sqrt((count - 1) * without_one.var())) < 1e-12:
+    se = sqrt((count - 1) * without_one.var())
+    if se < 1e-12:
         return Interval(value, note="no interval: the values do not vary")
-    reach, p = stdtrit(count - 1, 0.975) * se, 2 * stdtr(count - 1, -abs(value) / se)
+    reach = stdtrit(count - 1, 0.975) * se
+    p = 2 * stdtr(count - 1, -abs(value) / se)
     return Interval(value, se, max(value - reach, low), min(value + reach, high), p)
 
 
 def tally(groups: Array, codes: Array, width: int, height: int = 0) -> Array:
     """How often each code occurs in each group."""
-    height = height or (int(groups.max()) + 1 if len(groups) else 0)
+    if not height and len(groups):
+        height = int(groups.max()) + 1
     return np.bincount(groups * width + codes, minlength=height * width).reshape(height, width)
 
 
 def wilson(share: float, size: float, t: float) -> tuple[float, float]:
     centre = (share + t * t / (2 * size)) / (1 + t * t / size)
     half = t * sqrt(max(share * (1 - share), 0) / size + (t / size) ** 2 / 4) / (1 + t * t / size)
-    return (max(centre - half, 0) if share > 0 else 0.0), (min(centre + half, 1) if share < 1 else 1.0)
+    low = max(centre - half, 0) if share > 0 else 0.0
+    high = min(centre + half, 1) if share < 1 else 1.0
+    return low, high
 
 
 def holm(p_values: Array) -> Array:

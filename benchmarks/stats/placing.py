@@ -75,7 +75,8 @@ def place(votes: Votes, prompt: Array, rater: Array | None = None, anchor: int |
         elo, low, high = _about_the_mean(elo, sweeps, tier, within)
         in_base = np.zeros_like(in_base)
     unbounded = np.isinf(low) & np.isinf(high)
-    low, high = np.where(unbounded, np.nan, low), np.where(unbounded, np.nan, high)
+    low = np.where(unbounded, np.nan, low)
+    high = np.where(unbounded, np.nan, high)
     return Standings(Ratings(elo, np.where(in_base, within.se, np.nan), low, high), *ranks, in_base)
 
 
@@ -200,7 +201,8 @@ def _lower_bounds(sweeps: Sweeps, tier: Array, elo_within: Array, low_within: Ar
 
 def _least_shift(margins: Array, prompt: Array) -> float:
     """What must be added to these log odds before winning all the votes is no longer unlikely. By bisection."""
-    too_low, enough = -margins.max() - 10, -margins.min() + 30
+    too_low = -margins.max() - 10
+    enough = -margins.min() + 30
     while enough - too_low > 1e-9:
         middle = (too_low + enough) / 2
         if _log_chance_of_winning_all(margins + middle, prompt) < LOG_UNLIKELY:

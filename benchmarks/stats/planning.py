@@ -24,7 +24,9 @@ def spread_of(scores: Array, item: Array, cluster: Array, rater: Array) -> Sprea
     residual = (scores - scores.mean()) / max(scores.std(), 1e-9)
 
     def pairs(groups: Array) -> Array:
-        sums, counts = np.bincount(groups := dense(groups), residual), np.bincount(groups)
+        groups = dense(groups)
+        sums = np.bincount(groups, residual)
+        counts = np.bincount(groups)
         return np.array([sums @ sums - residual @ residual, counts @ counts - len(scores)])
 
     def correlation(totals: Array) -> float:
@@ -45,9 +47,10 @@ def precision(spread: Spread, items: int, raters_per_item: int, raters: int) -> 
     """
     share = min(max(spread.share, 0.02), 0.98)  # a pilot without one mistake does not promise a study without any
     clusters = max(items / spread.items_a_cluster, 2)
-    own = max(1 - spread.cluster - spread.item - spread.rater, 0) / (items * raters_per_item)
-    by_cluster, by_rater = spread.cluster / clusters + spread.item / items + own, spread.rater / raters + own
-    variance = by_cluster + by_rater - own
+    noise = max(1 - spread.cluster - spread.item - spread.rater, 0) / (items * raters_per_item)
+    by_cluster = spread.cluster / clusters + spread.item / items + noise
+    by_rater = spread.rater / raters + noise
+    variance = by_cluster + by_rater - noise
     degrees = sorted([clusters - 1, max(raters - 1, 1)])
     df = np.clip(
         variance**2 / (by_cluster**2 / (clusters - 1) + by_rater**2 / max(raters - 1, 1)), degrees[0], degrees[1]

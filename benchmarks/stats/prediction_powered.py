@@ -12,7 +12,9 @@ def prediction_powered(people: Array, judge: Array, cluster: Array) -> tuple[Int
     `people` is NaN where they gave no label. Those that they labelled must be a random part.
     """
     rated = ~np.isnan(people)
-    truth, guess, rest = people[rated], judge[rated], judge[~rated]
+    truth = people[rated]
+    guess = judge[rated]
+    rest = judge[~rated]
     clusters = len(np.unique(cluster[rated]))
     if clusters < FEWEST_CLUSTERS or np.ptp(truth) == 0:
         return Interval(note=f"needs varied labels by people in {FEWEST_CLUSTERS} clusters or more"), np.nan

@@ -52,7 +52,8 @@ def _rescaled(interval: Interval, span: float, start: float) -> Interval:
 def ordinal_alpha(votes: Array, cluster: Array) -> Interval:
     """Krippendorff's ordinal alpha. `votes` has a row for each item and a column for each score, in order."""
     pairable = votes.sum(axis=1) > 1
-    votes, cluster = votes[pairable], dense(cluster[pairable])
+    votes = votes[pairable]
+    cluster = dense(cluster[pairable])
     points = votes.shape[1]
     per_pair = 1 / (votes.sum(axis=1) - 1)
     coincidences = [
