@@ -19,7 +19,10 @@ def disputed(people: tuple[int, ...]) -> dict[int, bool]:
     """By item, whether any of these sources is tied on it."""
     from benchmarks.analysis.data import read_frame
 
-    ungraded = Answer.objects.counted().filter(source__in=people, value__isnull=False, score__isnull=True)
+    # A list of the few who are excluded is faster here than the join that `counted` makes.
+    excluded = list(Respondent.objects.filter(source__in=people, included=False).values_list("id", flat=True))
+    ungraded = Answer.objects.current().filter(source__in=people, value__isnull=False, score__isnull=True)
+    ungraded = ungraded.exclude(respondent__in=excluded)
     columns = {"item_id": int, "source_id": int, "value": str}
     labels = read_frame(ungraded.values_list(*columns), columns)
     votes = labels.groupby(list(labels), observed=True).size()

@@ -18,7 +18,7 @@ def seconds_for(client, path):
     start = time.perf_counter()
     reply = client.get(path).raise_for_status()
     first = time.perf_counter() - start
-    while again := re.search(r'hx-get="(.*?)" hx-trigger="load', reply.text):
+    while again := re.search(r'hx-get="(.*?)"\s+hx-trigger="load', reply.text):
         time.sleep(0.5)
         reply = client.get(path.partition("?")[0] + html.unescape(again[1])).raise_for_status()
     return first, time.perf_counter() - start

@@ -71,6 +71,7 @@ def test_each_stage_gets_its_window_and_the_last_stages_sentence(tmp_path, resea
         "decomposition": f"{before}\n\nSentence:\nFact 7 holds. Cut. Clear.",
     }
     page = researcher.get(f"/items/{Item.objects.get(content__type='response').id}/").text
+    page = " ".join(page.split())
     assert "(3 of 3)</span>: Fact 7 holds. Cut. Clear." in page and "One [thing]. / Two." in page
     assert not run_model("d", script, "extract").requests
 

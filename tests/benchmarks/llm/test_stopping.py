@@ -21,8 +21,9 @@ def test_the_console_lists_failures_by_cause_and_goes_on(sums, researcher):
         fields = {"model": "scripted", "base_url": endpoint.url, "retries": 0}
         job = queue.start("A run", work.run_model, dataset="d", task="run", fields=fields)
         page = researcher.get(f"/jobs/{job.id}/").text
-        assert page.count("<strong>") == 3 and "Rate limit</strong><br>2 answers" in page and ">Go on<" in page
-        assert "Failure at the provider</strong><br>1 answer (q2). HTTP 500: &lt;b&gt;Down" in page
+        causes = " ".join(page.split()).replace('<br> <span class="written">', "<br>")
+        assert page.count("<strong>") == 3 and "Rate limit</strong><br>2 answers" in causes and ">Go on<" in page
+        assert "Failure at the provider</strong><br>1 answer (q2). HTTP 500: &lt;b&gt;Down" in causes
         assert f'value="{endpoint.url}"' in researcher.get(f"/datasets/d/run/?task=run&job={job.id}").text
         troubles.clear()
         page = researcher.post(f"/jobs/{job.id}/", {"go_on": 1}, follow=True).text

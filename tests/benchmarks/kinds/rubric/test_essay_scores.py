@@ -53,7 +53,7 @@ def test_scores_are_averaged_and_never_tied(tmp_path, researcher):
     written_answers(tmp_path, 3, rubric="essay", top="4")
     grade(tmp_path, "a", [[1, 2, 3], [2, 3, 4]])
     grade(tmp_path, "a", [[1, 2, 3]], model="judge")
-    assert "3 items, with 0 open ties" in researcher.get("/datasets/e/disagreements/").text
+    assert "3 items, with 0 open ties" in " ".join(researcher.get("/datasets/e/disagreements/").text.split())
     assert open_ties(estimates("e")) == 0
     item = Item.objects.get(key="0@a")
     adjudicate(item.dataset, item.id, "3", 1)
