@@ -10,7 +10,6 @@ from annotation.raters import settling
 from annotation.studies.kept import kept
 from benchmarks.errors import UserError
 from benchmarks.store import items
-from benchmarks.store.db import marks
 from benchmarks.store.models import Answer, Dataset, Item, Respondent, Source, pending_batches
 from benchmarks.store.rows import Role, Who
 from benchmarks.store.writing.single import Given, Occasion, add_answer
@@ -22,11 +21,12 @@ def disputed(people: tuple[int, ...]) -> dict[int, bool]:
     """By item, whether any of these sources is tied on it."""
     from benchmarks.analysis.data import read_frame
 
-    where = (
-        f"source_id IN ({marks(people)}) AND value IS NOT NULL AND score IS NULL AND NOT superseded "
-        "AND COALESCE(respondent_id, 0) NOT IN (SELECT id FROM benchmarks_respondent WHERE NOT included)"
-    )
-    labels = read_frame("answer", {"item_id": int, "source_id": int, "value": str}, where, people)
+    # A list of the few who are excluded is faster here than the join that `counted` makes.
+    excluded = list(Respondent.objects.filter(source__in=people, included=False).values_list("id", flat=True))
+    ungraded = Answer.objects.current().filter(source__in=people, value__isnull=False, score__isnull=True)
+    ungraded = ungraded.exclude(respondent__in=excluded)
+    columns = {"item_id": int, "source_id": int, "value": str}
+    labels = read_frame(ungraded.values_list(*columns), columns)
     votes = labels.groupby(list(labels), observed=True).size()
     by_source = ["item_id", "source_id"]
     is_leading = votes == votes.groupby(by_source).transform("max")

@@ -97,7 +97,7 @@ class ClaimsAndVotes(Kind):
     def tables(self, data: "ReportData") -> Iterable[Table]:
         is_pair = data.items.second_source > 0
         is_a_vote = data.answers["item"].map(is_pair).astype(bool)
-        yield from VOTES.tables(replace(data, answers=data.answers[is_a_vote]))
+        yield from VOTES.tables(data)
         yield from CLAIMS.tables(replace(data, items=data.items[~is_pair], answers=data.answers[~is_a_vote]))
 
 

@@ -35,8 +35,8 @@ def refer_to_sources(apps: Any, schema_editor: Any) -> None:
 
 def _mentions(kind_name: str, asked: Any) -> Iterator[tuple[int, list[str]]]:
     if kind_name == "preference":
-        for item_id, key, content in asked.values_list("id", "key", "content").iterator(CHUNK):
-            if not content:
+        for item_id, key in asked.values_list("id", "key").iterator(CHUNK):
+            if key.count("|") == 2:
                 yield item_id, [unquote(model) for model in key.split("|")[1:]]
     elif kind_name == "claims":
         covered = asked.filter(ask="covered", parent__gt="")

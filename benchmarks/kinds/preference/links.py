@@ -15,9 +15,9 @@ from benchmarks.store.rows import AnswerRow, ItemRow, Who
 
 class PreferenceLinks(Links):
     def sources_in(self, item: ItemRow) -> Sequence[str]:
-        if not item.ask or item.content:  # a prompt, or a practice item that carries its own responses
-            return ()
-        return pairs.parts(item.key)[1:]
+        """A practice item names none: it carries its own responses."""
+        models = pairs.parts(item.key)[1:]
+        return models if item.ask and len(models) == 2 else ()
 
     def renamed(self, item: ItemRow, old: str, new: str) -> ItemRow:
         """The models keep their places, so that no stored vote has to be turned round."""
