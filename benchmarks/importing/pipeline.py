@@ -56,8 +56,7 @@ def choose_kind(name: str, files: Files, options: Options) -> tuple[KindRules, b
 
 def _kind_to_add(dataset: Dataset, files: Files) -> KindRules:
     """Its own kind, unless the files are only for another that its responses can serve too."""
-    others = dataset.possible_kinds()[len(dataset.kind.parts) :]
-    fitting = files.kinds() if others else []
-    if fitting and dataset.kind not in fitting and set(others) & set(fitting[0].parts):
+    fitting = files.kinds() if dataset.kind.uses_responses else []
+    if fitting and dataset.kind not in fitting and set(fitting[0].parts) <= set(dataset.possible_kinds()):
         return combined(dataset.kind, fitting[0]) or dataset.kind
     return dataset.kind

@@ -108,10 +108,11 @@ class Dataset(Imported):
 
     def possible_kinds(self) -> list[KindRules]:
         """Its own, and then those that its responses could serve too."""
-        own = list(self.kind.parts)
-        if not self.provisional and not (self.kind.uses_responses and self.responses().exists()):
-            return own
-        return own + [kind for kind in all_kinds() if kind.uses_responses and kind not in own]
+        kinds = list(self.kind.parts)
+        others = [kind for kind in all_kinds() if kind.uses_responses and kind not in kinds]
+        if others and self.kind.uses_responses and (self.provisional or self.responses().exists()):
+            kinds += others
+        return kinds
 
     def responses(self) -> AnswerQuerySet:
         return Answer.objects.current().filter(item__in=Item.objects.filter(dataset=self).prompts())

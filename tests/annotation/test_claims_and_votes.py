@@ -20,7 +20,7 @@ STUDIES = {
 @pytest.fixture(autouse=True)
 def responses(db, tmp_path, settings):
     settings.HOME = tmp_path
-    rows = [{"prompt": f"Q{p}", "model": m, "response": f"It is {m}. So is {p}."} for p in range(4) for m in "ab"]
+    rows = [{"prompt": f"Q{p}", "model": m, "response": f"It is {m} here. So is {p}."} for p in range(4) for m in "ab"]
     load("d", write_table(tmp_path / "r.csv", rows))
 
 

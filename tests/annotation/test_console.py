@@ -16,7 +16,7 @@ from annotation.site.models import FailedSignIn
 from annotation.studies.models import Study
 from annotation.studies.page import get_page
 from benchmarks.errors import UserError
-from benchmarks.kinds.registry import KINDS
+from benchmarks.store.kind_rules import all_kinds
 from benchmarks.store.models import Answer, Dataset, PendingImport, Source
 from benchmarks.store.sweeping import sweep
 from tests.support.datasets import FIXTURES, estimates, exported, load, open_study, read_table, solve, write_table
@@ -30,7 +30,7 @@ def submit(researcher, url, **changes):
     return researcher.post(url, filled_in(researcher.get(url)) | changes, follow=True)
 
 
-@pytest.mark.parametrize("kind", list(KINDS))
+@pytest.mark.parametrize("kind", [kind.name for kind in all_kinds()])
 def test_the_form_has_every_setting_of_the_study_file(kind):
     page = get_page(kind)
     form = ProtocolForm(page, Dataset(name="d"), None, None)

@@ -17,9 +17,9 @@ from tests.support.raters import ScriptedRater
 pytestmark = pytest.mark.django_db
 
 
-def ask(tmp_path, *keys, **columns):
+def ask(tmp_path, *keys, update=False, **columns):
     rows = [{"id": n, "question": f"Q{n}", "answer": key} | columns for n, key in enumerate(keys)]
-    return load("d", write_table(tmp_path / "q.csv", rows))
+    return load("d", write_table(tmp_path / "q.csv", rows), update=update)
 
 
 def test_a_rater_who_knows_the_answers_gets_them_right(tmp_path):
@@ -130,9 +130,9 @@ def test_naming_another_grader_grades_the_stored_answers_again(tmp_path):
     ask(tmp_path, "Canberra")
     load("d", write_table(tmp_path / "a.csv", [{"item": 0, "model": "m", "answer": "It is Canberra."}]))
     assert scores() == [1]
-    assert "Stored answers whose grade has changed: 1" in ask(tmp_path, "Canberra", grader="alias").lines()
+    assert "1 grade changed" in ask(tmp_path, "Canberra", grader="alias", update=True).notes[0]
     assert scores() == [0] and load("d", tmp_path / "a.csv").answers.total() == 0
-    load("d", tmp_path / "q.csv", grader="text")
+    load("d", tmp_path / "q.csv", grader="text", update=True)
     assert scores() == [1]
 
 

@@ -56,7 +56,7 @@ def test_undoing_an_import_and_replacing_items_read_the_assignments_once_at_most
     def costs(name):
         undoing = steps(lambda: fail(name))
         load(name, questions("x"))
-        return undoing, steps(lambda: load(name, questions("y")))
+        return undoing, steps(lambda: load(name, questions("y"), update=True))
 
     few = costs("few")
     shown = Assignment.objects.values().get() | {"id": None}

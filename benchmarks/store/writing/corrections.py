@@ -16,7 +16,7 @@ from benchmarks.store.rows import Who
 from benchmarks.store.writing.answer_writer import AnswerWriter
 from benchmarks.store.writing.options import Options
 
-MOST_LISTED = 30
+MOST_LISTED = 20
 # The last lines of two refusals. The console offers buttons in their place.
 HOW_TO_UPDATE = "Nothing was changed. To take these as corrections, add --update."
 HOW_TO_CHOOSE = "Nothing was changed. Add --earlier-answers keep or --earlier-answers drop."

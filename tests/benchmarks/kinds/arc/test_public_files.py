@@ -60,7 +60,7 @@ def test_an_old_version_of_a_task_is_refused(data):
     old = [path for path in data.glob("conceptarc-old-versions/*/*.json") if "Minimal" not in path.name]
     assert len(old) == 6
     for path in old:
-        with pytest.raises(UserError, match=f"{path.stem}/. differs from the stored item"):
+        with pytest.raises(UserError, match=f"(?s)differs from what is stored.*{path.stem}/.: "):
             load("c", path)
     assert estimates("c") == before
     assert "unanswered items replaced" in str(load("c", *data.glob("conceptarc-old-versions/*/*Minimal.json")).remarks)
