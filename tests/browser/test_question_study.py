@@ -74,7 +74,7 @@ def test_from_generated_tasks_to_the_position_curve(site, visit):
             key(page, "Enter")
     console.goto(f"{site.url}/datasets/key-values/")
     expect(console.get_by_label("Accuracy by position").locator("tbody tr")).to_have_text(
-        [re.compile("^1100.0%"), re.compile("^400.0%")]
+        [re.compile(r"^\s*1\s+100.0%"), re.compile(r"^\s*40\s+0.0%")]
     )
     assert_plotted(console, "Accuracy by position: among 75")
 
