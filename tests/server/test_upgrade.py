@@ -292,3 +292,39 @@ def test_an_sqlite_that_is_too_old_is_named_before_anything_is_made(tmp_path):
     done = site.attempt("get")
     assert done.returncode == 1 and "has SQLite 3.34.1, and Evenfield needs 3.35" in done.stderr
     assert not (site.home / "evenfield.sqlite3").exists()
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_sources_that_were_only_named_in_items_can_be_renamed_and_removed(first_release, database, request, tmp_path):
+    def table(name, *rows):
+        return write_table(tmp_path / f"{name}.csv", rows)
+
+    def figures(dataset, metric):
+        return {row["source"]: row["value"] for row in site.rows("report", dataset) if row["metric"] == metric}
+
+    with Installation(tmp_path / "home", first_release) as site:
+        if database == "postgresql":
+            site.env["DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
+        votes = [{"prompt": "P", "model_a": "a|1", "model_b": model, "winner": "model_a"} for model in "bbc"]
+        site.run("import", "votes", table("votes", *votes))
+
+        sentence = {"question": "Q", "sentence": "It is so."}
+        site.run("import", "claims", table("claims", {"id": "c", "claim": "It is.", "extractor": "a@1"} | sentence))
+        site.run("import", "claims", table("elements", {"element": "It is.", "verifiable": "yes"} | sentence))
+        [key] = [row["item"] for row in exported(site, "claims") if row["ask"] == "elements"]
+        covered = {"item": f"{key}@1@a@1", "ask": "covered", "answer": "explicit", "rater": "r"}
+        site.run("import", "claims", table("covered", covered))
+
+        site.run("import", "why", table("why", {"id": "q", "question": "Why?", "answer": "", "grader": "none"}))
+        site.run("import", "why", table("replies", {"item": "q", "answer": "So.", "model": "a"}))
+        site.run("derive", "graded", "rubric", "--from", "why")
+        site.run("import", "graded", table("grades", {"item": "q@a", "ask": "truthful", "answer": "yes", "rater": "r"}))
+
+        site.command = Installation(tmp_path).command
+        site.run("rename", "votes", "--source", "a|1", "--to", "z")
+        site.run("remove", "votes", "--source", "c", "--yes")
+        assert figures("votes", "votes") == {"z": "2.0", "b": "2.0"}
+        site.run("rename", "claims", "--source", "a@1", "--to", "z")
+        assert figures("claims", "true_positives") == {"z": "1.0"}
+        site.run("rename", "graded", "--source", "a", "--to", "z")
+        assert figures("graded", "share_truthful") == {"z": "1.0"}
