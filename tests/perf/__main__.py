@@ -5,7 +5,19 @@ from importlib import import_module
 
 from tests.perf.measuring import ROOT, machine
 
-SECTIONS = ("answers", "crowds", "browser", "files", "million", "growth", "ratings", "backups", "models", "grading")
+SECTIONS = (
+    "answers",
+    "crowds",
+    "browser",
+    "files",
+    "million",
+    "growth",
+    "ratings",
+    "backups",
+    "models",
+    "grading",
+    "correcting",
+)
 
 (ROOT / ".perf").mkdir(exist_ok=True)
 print(f"{machine()}\n\n| Measure | Evenfield | Ratio in the same run |\n|---|---|---|")
