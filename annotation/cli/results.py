@@ -25,12 +25,14 @@ def overview(arguments: Namespace) -> None:
 
 def export(arguments: Namespace) -> None:
     file_format = format_for(arguments.format, arguments.output, exporting.FORMATS, "csv")
-    settling.settle(dataset := Dataset.named(arguments.dataset))
+    dataset = Dataset.named(arguments.dataset)
+    settling.settle(dataset)
     with destination(arguments.output) as file:
         exporting.export(dataset, file_format, file)
 
 
 def publish(arguments: Namespace) -> None:
-    settling.settle(dataset := Dataset.named(arguments.dataset))
+    dataset = Dataset.named(arguments.dataset)
+    settling.settle(dataset)
     with destination(arguments.output) as file:
         publishing.publish(dataset, file)

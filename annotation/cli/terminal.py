@@ -36,9 +36,15 @@ def progress_bar() -> Iterator[OnProgress]:
         name = step.partition(" (")[0]
         if name not in printed or time.monotonic() - printed[name] > 5:
             printed[name] = time.monotonic()
-            print(step + (f": {done:,}" * bool(done) + f" of {total:,}" * bool(done and total)), file=sys.stderr)
+            print(_progress_in_words(step, done, total), file=sys.stderr)
 
     yield line
+
+
+def _progress_in_words(step: str, done: int, total: int) -> str:
+    if not done:
+        return step
+    return f"{step}: {done:,} of {total:,}" if total else f"{step}: {done:,}"
 
 
 def format_for(chosen: str | None, output: Path | None, formats: Collection[str], default: str) -> str:

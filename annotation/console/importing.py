@@ -57,11 +57,13 @@ class ImportForm(UpdateForm):
 
 
 def upload(request: HttpRequest) -> HttpResponse:
-    if request.method == "POST" and (name := request.POST.get("get")) in catalogue():
+    name = request.POST.get("get")
+    files = request.FILES.getlist("files")
+    if name in catalogue():
         return redirect(
             "job", queue.start(f"Download {name}", work.download, name=name, by=request.user.get_username()).id
         )
-    if request.method == "POST" and (files := request.FILES.getlist("files")):
+    if files:
         dataset = request.POST.get("dataset") or str(files[0].name).partition(".")[0]
         return redirect(f"{reverse('review', args=[uploads.save(files)])}?{urlencode({'dataset': dataset})}")
     context = {"catalogue": catalogue(), "datasets": Dataset.objects.filter(hidden=False)}

@@ -81,11 +81,8 @@ def live(request: HttpRequest, study_id: int) -> HttpResponse:
         lifecycle.set_state(study, request.POST.get("state", ""))
         return redirect("study", study.id)
     future, as_of = monitoring.overview(study, request.GET.get("as_of", ""))
-    codes = [
-        (monitoring.ENDINGS[ending], code)
-        for ending, name in CODES.items()
-        if (code := getattr(study.rules.protocol, name))
-    ]
+    all_codes = {monitoring.ENDINGS[ending]: getattr(study.rules.protocol, name) for ending, name in CODES.items()}
+    codes = [(ending, code) for ending, code in all_codes.items() if code]
     context = {"study": study, "codes": codes, "query": urlencode(request.GET.dict() | {"as_of": as_of})}
     if wait([future], PATIENCE_SECONDS).done:
         seen = future.result()

@@ -16,7 +16,8 @@ def open_demo_studies() -> list[Study]:
     opened = []
     for file in sorted(settings.FIXTURES.glob("*/study.toml")):
         fields = tomllib.loads(file.read_text("utf-8"))
-        if not (study := Study.objects.filter(name=fields["name"]).exclude(state=Study.State.PREPARING).first()):
+        study = Study.ready().filter(name=fields["name"]).first()
+        if not study:
             options = Options(kind=file.parent.name, credit=CREDIT, licence="MIT", by="demo")
             import_files(fields["dataset"], [file.parent / "starter"], options)
             study = lifecycle.create_from_file(file)

@@ -24,8 +24,9 @@ def preview(upload: str, dataset: str, options: Options) -> dict[str, Any]:
     alike: dict[str, list[str]] = {}
     for label, holds, _ in found:
         alike.setdefault(holds or "nothing by itself", []).append(label)
-    columns = sorted({column for _, _, own in found if len(own) < 60 for column in own})
-    problem *= not any(holds.startswith("Not recognised") for holds in alike)
+    columns = sorted({column for _, _, header in found if len(header) < 60 for column in header})
+    if any(holds.startswith("Not recognised") for holds in alike):
+        problem = ""  # the file's own row says it better
     return {
         "kind": kind and kind.title,
         "problem": problem,

@@ -32,6 +32,7 @@ def overview(as_of: str = "") -> tuple["Future[Report]", str]:
 
 
 def export_to(name: str, file_format: str, path: Path) -> None:
-    settle(dataset := Dataset.named(name))
+    dataset = Dataset.named(name)
+    settle(dataset)
     with path.open("wb") as file:
         export(dataset, file_format, file)

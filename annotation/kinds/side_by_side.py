@@ -8,12 +8,12 @@ from benchmarks.kinds.claims.asks import ASKS
 from benchmarks.kinds.claims.subjects import claim_identity, content_of
 from benchmarks.store import items
 from benchmarks.store.items import InContext
-from benchmarks.store.models import Answer
+from benchmarks.store.models import Answer, Item
 from benchmarks.store.rows import ItemRow
 
 
 def side_by_side(response: InContext) -> dict[str, Any]:
-    parts = list(items.every(response.dataset_id, "parent = %s AND parent > ''", [response.key]))
+    parts = list(items.every(Item.objects.filter(dataset_id=response.dataset_id).children_of([response.key])))
     by_id = {part.id: part for part in parts}
     claims = {part.identity: part for part in parts if part.identity}
     # By the subject's key, and then by ask and source.

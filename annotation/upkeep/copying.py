@@ -44,7 +44,8 @@ def to_installation(file: Connection) -> None:
         execute(f"DELETE FROM {table}")
         for rows in chunked(file.execute(f"SELECT {','.join(columns)} FROM {table}"), 5000):
             insert_many(table, list(columns), rows)
-        if (last := counters.get(table)) and on_postgres():
+        last = counters.get(table)
+        if last and on_postgres():
             query(f"SELECT setval({COUNTER}, greatest(%s, nextval({COUNTER})))", [table, last, table])
         elif last:
             execute("DELETE FROM sqlite_sequence WHERE name = %s", [table])

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from django.db.models import F, Max, Min, QuerySet
+from django.db.models import QuerySet
 from django.db.models.functions import Coalesce
 from msgspec.json import decode
 
@@ -74,20 +74,10 @@ class ReportData:
     def details(self, column: Literal["content", "solution"], ask: str = "") -> dict[int, Any]:
         """That column of the items with this ask. Loaded on request, as it can be large."""
         by_item = {}
-        for rows in stream_values(throughout(self.dataset.id).filter(ask=ask).values_list("id", column)):
+        for rows in stream_values(Item.objects.throughout(self.dataset.id).filter(ask=ask).values_list("id", column)):
             for item_id, text in rows:
                 by_item[item_id] = decode(text)
         return by_item
-
-
-def throughout(dataset_id: int) -> QuerySet[Item]:
-    """A dataset's items, for reading all of them. Following the index of names would jump all over the table."""
-    # Adding 0 to a column keeps the query planner from using an index on it.
-    ids = Item.with_pending.filter(dataset_id=dataset_id).aggregate(
-        first=Min(F("id") + 0, default=0), last=Max(F("id") + 0, default=0)
-    )
-    in_range = Item.objects.filter(id__range=(ids["first"], ids["last"]))
-    return in_range.alias(owner=F("dataset_id") + 0).filter(owner=dataset_id)
 
 
 def load(dataset: Dataset, options: Options) -> ReportData:
@@ -121,7 +111,9 @@ def _read_answers(sources: list[Source]) -> pd.DataFrame:
 
 def _read_items(dataset: Dataset) -> pd.DataFrame:
     about = [Coalesce(f"{name}_id", 0) for name in ABOUT_COLUMNS]
-    items = read_frame(throughout(dataset.id).values_list(*ITEM_COLUMNS, *about), ITEM_COLUMNS | ABOUT_COLUMNS)
+    items = read_frame(
+        Item.objects.throughout(dataset.id).values_list(*ITEM_COLUMNS, *about), ITEM_COLUMNS | ABOUT_COLUMNS
+    )
     items = items.set_index("id").rename_axis(None).sort_index()
     items = items[items.role.isin([Role.SCORED, Role.SUBJECT])]
     items["cluster"] = cluster_numbers(items)

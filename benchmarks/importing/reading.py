@@ -27,7 +27,8 @@ class Files:
                 raise UserError(f"{label}: there is no such file or folder.")
             if path.suffix.lower() == ".zip" and path.is_file():
                 with blaming(Document(path, str(label))), open_zip(path) as archive:
-                    archive.extractall(path := scratch / str(index) / path.stem)
+                    path = scratch / str(index) / path.stem
+                    archive.extractall(path)
             if path.is_dir():
                 inside = (file.relative_to(path) for file in sorted(path.rglob("*")) if file.is_file())
                 self.found += [
@@ -112,7 +113,11 @@ class Files:
 def _own_rows(document: Document, kind: KindRules) -> Iterable[Row] | None:
     if document.table("kind", "key", "content"):
         return read_items(document, kind)
-    return next((rows for reader in kind.readers if (rows := reader(document)) is not None), None)
+    for reader in kind.readers:
+        rows = reader(document)
+        if rows is not None:
+            return rows
+    return None
 
 
 def is_for(document: Document, kind: KindRules) -> bool:
@@ -129,7 +134,8 @@ def why_unrecognised(document: Document, kind: KindRules | None) -> str:
     for other in all_kinds():
         if is_for(document, other) and kind:
             return f"this holds {other.title}, but the dataset holds {kind.title}"
-    if columns := document.columns():
+    columns = document.columns()
+    if columns:
         lacking = [f"`{name}`" for name, size in document.nearly.items() if size == max(document.nearly.values())]
         hint = f" Perhaps {' or '.join(lacking)} is missing." if lacking else ""
         return (

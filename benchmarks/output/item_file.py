@@ -6,7 +6,7 @@ import msgspec
 
 from benchmarks.store.design import design_of
 from benchmarks.store.items import COLUMNS, every
-from benchmarks.store.models import Dataset, Source
+from benchmarks.store.models import Dataset, Item, Source
 from benchmarks.store.rows import Role
 
 
@@ -19,9 +19,7 @@ def write_items(dataset: Dataset, file: IO[bytes]) -> None:
         "designs": {name: design for name, design in designs.items() if design},
         "questions": dataset.questions,
     }
-    for item in every(dataset.id):
-        if item.role == Role.RETIRED:
-            continue
+    for item in every(Item.objects.throughout(dataset.id).exclude(role=Role.RETIRED)):
         fields = {column: getattr(item, column) for column in COLUMNS}
         filled = {column: value for column, value in fields.items() if value or column == "content"}
         file.write(msgspec.json.encode({"kind": dataset.kind_name} | filled | about_all) + b"\n")

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.json import decode
 
 from benchmarks.store.db import PUBLISHED, chunked, marks, query
-from benchmarks.store.models import Item
+from benchmarks.store.models import Item, ItemQuerySet
 from benchmarks.store.rows import ItemRow
 
 COLUMNS = ("key", "content", "solution", "ask", "tags", "role", "parent", "cluster", "family", "bundle", "identity")
@@ -41,13 +41,6 @@ def written_by(item: InContext) -> list[Any]:
     return [decode(by_source[source]) if source in by_source else None for source in item.source_ids]
 
 
-def throughout(dataset_id: int) -> str:
-    """A condition for reading a whole dataset. Following the index of names would jump all over the table."""
-    first = f"(SELECT min(id + 0) FROM benchmarks_item WHERE dataset_id = {dataset_id:d})"
-    last = f"(SELECT max(id + 0) FROM benchmarks_item WHERE dataset_id = {dataset_id:d})"
-    return f"id BETWEEN {first} AND {last} AND dataset_id + 0 = {dataset_id:d}"
-
-
 def _fields(row: Sequence[Any]) -> tuple[Any, ...]:
     return (row[0], decode(row[1]), decode(row[2]), row[3], decode(row[4]), *row[5:12])
 
@@ -78,7 +71,5 @@ def with_ids(item_ids: Iterable[int]) -> Iterator[ItemRow]:
         yield from (ItemRow(*_fields(by_id[item_id])) for item_id in chunk if item_id in by_id)
 
 
-def every(dataset_id: int, where: str = PUBLISHED, params: Sequence[Any] = (), order: str = "id") -> Iterator[ItemRow]:
-    within = f"dataset_id = {dataset_id:d}" if params else throughout(dataset_id)
-    ids = query(f"SELECT id FROM benchmarks_item WHERE {within} AND {where} ORDER BY {order}", params)
-    return with_ids(item_id for (item_id,) in ids)
+def every(chosen: ItemQuerySet, order: Sequence[str] = ("id",)) -> Iterator[ItemRow]:
+    return with_ids(list(chosen.order_by(*order).values_list("id", flat=True)))

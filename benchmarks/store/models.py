@@ -2,6 +2,7 @@ from collections.abc import Collection
 from typing import Any, Self, TypeVar
 
 from django.db import models
+from django.db.models import F, Max, Min, Q
 
 from benchmarks.errors import UserError, some
 from benchmarks.store.kind_rules import KindRules, all_kinds, get_kind
@@ -27,6 +28,15 @@ class Published(models.Manager[M]):
 
 
 class ItemQuerySet(models.QuerySet["Item"]):
+    def throughout(self, dataset_id: int) -> Self:
+        """A dataset's items, for reading all of them. Following the index of names would jump all over the table."""
+        # Adding 0 to a column keeps the query planner from using an index on it.
+        ids = Item.with_pending.filter(dataset_id=dataset_id).aggregate(
+            first=Min(F("id") + 0, default=0), last=Max(F("id") + 0, default=0)
+        )
+        in_range = self.filter(id__range=(ids["first"], ids["last"]))
+        return in_range.alias(owner=F("dataset_id") + 0).filter(owner=dataset_id)
+
     def scored(self) -> Self:
         return self.filter(role=Role.SCORED)
 
@@ -42,7 +52,7 @@ class ItemQuerySet(models.QuerySet["Item"]):
 
     def about(self, source_ids: Collection[int]) -> Self:
         """Those that put what these sources wrote before a rater."""
-        return self.filter(models.Q(first_source__in=source_ids) | models.Q(second_source__in=source_ids))
+        return self.filter(Q(first_source__in=source_ids) | Q(second_source__in=source_ids))
 
 
 class AnswerQuerySet(models.QuerySet["Answer"]):
@@ -118,7 +128,7 @@ class Dataset(Imported):
         return Answer.objects.current().filter(item__in=Item.objects.filter(dataset=self).prompts())
 
     def touch(self) -> None:
-        Dataset.with_pending.filter(id=self.id).update(revision=models.F("revision") + 1)
+        Dataset.with_pending.filter(id=self.id).update(revision=F("revision") + 1)
 
 
 class Item(Imported):
@@ -151,9 +161,9 @@ class Item(Imported):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["dataset", "key", "ask"], name="item_name")]
         indexes = [
-            models.Index(fields=["dataset", "parent"], name="item_children", condition=models.Q(parent__gt="")),
+            models.Index(fields=["dataset", "parent"], name="item_children", condition=Q(parent__gt="")),
             # Not `> ''`: SQLite would scan that range in place of looking up a long list of values.
-            models.Index(fields=["dataset", "identity"], name="item_identity", condition=~models.Q(identity="")),
+            models.Index(fields=["dataset", "identity"], name="item_identity", condition=~Q(identity="")),
         ]
 
 
@@ -233,12 +243,12 @@ class Answer(Imported):
     with_pending = AnswerQuerySet.as_manager()
 
     class Meta:
-        indexes = [models.Index(fields=["audit"], name="audited_answers", condition=models.Q(audit__isnull=False))]
+        indexes = [models.Index(fields=["audit"], name="audited_answers", condition=Q(audit__isnull=False))]
         constraints = [
             models.UniqueConstraint(
                 fields=["showing", "attempt"],
                 name="one_answer_per_attempt",
-                condition=models.Q(showing__isnull=False, superseded=False),
+                condition=Q(showing__isnull=False, superseded=False),
             )
         ]
 

@@ -39,7 +39,6 @@ def accept_spelling(answer_id: int, by: str) -> int:
         grades = list(regrading.new_grades(dataset.kind, [item]))
         with transaction.atomic():
             Overruling.objects.create(item_id=item.id, spelling=spelling, is_right=True, by=by)
-            # The digest stays, so that the item's file still imports as unchanged.
             Item.objects.filter(id=item.id).update(solution=item.solution)
             regrading.store(grades)
             dataset.touch()
@@ -98,10 +97,12 @@ def _overruled_by(record: Overruling, item: InContext) -> set[int]:
 
 
 def _open_to_overruling(answer_id: int) -> tuple[Answer, InContext]:
-    answer = Answer.objects.filter(id=answer_id, superseded=False).first()
-    if not answer or not can_overrule(item := items.load(answer.item_id), answer):
-        raise UserError("That answer has no grade to overrule, or it has been overruled already.")
-    return answer, item
+    answer = Answer.objects.current().filter(id=answer_id).first()
+    if answer:
+        item = items.load(answer.item_id)
+        if can_overrule(item, answer):
+            return answer, item
+    raise UserError("That answer has no grade to overrule, or it has been overruled already.")
 
 
 def _dataset_of(item: InContext) -> Dataset:

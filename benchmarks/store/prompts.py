@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from benchmarks.store import items
+from benchmarks.store.models import Item
 from benchmarks.store.rows import ItemRow, Role, digest
 
 
@@ -11,5 +12,5 @@ def prompt_item(text: str, tags: dict[str, str] | None = None) -> ItemRow:
 
 
 def stored_prompts(dataset_id: int) -> Iterator[ItemRow]:
-    subjects = items.every(dataset_id, "role = 'subject' AND parent = '' AND ask = ''")
+    subjects = items.every(Item.objects.throughout(dataset_id).prompts())
     return (item for item in subjects if item.content.keys() == {"text"})

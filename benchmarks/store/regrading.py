@@ -143,7 +143,7 @@ def upgrade(progress: OnProgress = quietly) -> list[str]:
 
 def _upgrade(dataset: Dataset, progress: OnProgress) -> None:
     # Responses stay as they were, since people have judged them so.
-    asked = items.every(dataset.id, f"role <> '{Role.SUBJECT}'")
+    asked = items.every(Item.objects.throughout(dataset.id).exclude(role=Role.SUBJECT))
     for index, chunk in enumerate(chunked(asked, ITEMS_AT_ONCE)):
         progress(f"Grading {dataset.name} again", index * ITEMS_AT_ONCE, 0)
         changed = []

@@ -76,7 +76,7 @@ def plan(dataset: Dataset, settings: Extracting) -> Plan:
 def _sentences(dataset_id: int, response_key: str, whole: str) -> list[ItemRow]:
     """In reading order. If any is not found in the response word for word, in the order of their import."""
     sentences = []
-    for part in items.every(dataset_id, "parent = %s AND parent > '' AND ask = ''", [response_key]):
+    for part in items.every(Item.objects.filter(dataset_id=dataset_id, ask="").children_of([response_key])):
         content = content_of(part)
         if content.type == "sentence" and content.text:
             sentences.append(part)
@@ -93,7 +93,7 @@ def _span(sentence: ItemRow, whole: str) -> tuple[int, int]:
 
 def _missing_sentences(dataset_id: int) -> Iterator[ItemRow]:
     """A claims table names only the sentences that have claims. What it does name is never split again."""
-    for response in items.every(dataset_id, "parent = '' AND ask = '' AND role = 'subject'"):
+    for response in items.every(Item.objects.throughout(dataset_id).prompts()):
         content = content_of(response)
         if content.type != "response":
             continue

@@ -7,9 +7,10 @@ import pandas as pd
 from msgspec.json import decode
 
 from benchmarks.analysis.consensus import Panel
-from benchmarks.analysis.data import ReportData, throughout
+from benchmarks.analysis.data import ReportData
 from benchmarks.kinds.claims.subjects import claim_identity, response_item
 from benchmarks.store.db import stream_values
+from benchmarks.store.models import Item
 
 UNNAMED_MODEL = "all responses"
 
@@ -74,6 +75,6 @@ class Facts:
 
 def _identities(dataset_id: int) -> pd.Series:
     by_item: dict[int, str] = {}
-    for rows in stream_values(throughout(dataset_id).exclude(identity="").values_list("id", "identity")):
+    for rows in stream_values(Item.objects.throughout(dataset_id).exclude(identity="").values_list("id", "identity")):
         by_item.update(rows)
     return pd.Series(by_item, dtype=object, name="identity")

@@ -82,7 +82,7 @@ def make(dataset_id: int, asks: Collection[str]) -> Iterator[ItemRow]:
         if FULL_CLAIM in asks:
             yield _judgment(claim, FULL_CLAIM, Role.SUBJECT)
 
-    subjects = items.every(dataset_id, "ask = '' AND role = 'subject'", order="parent, id")
+    subjects = items.every(Item.with_pending.throughout(dataset_id).subjects().filter(ask=""), order=("parent", "id"))
     for parent, siblings in groupby(subjects, lambda subject: subject.parent):
         for subject in _in_reading_order(list(siblings)) if parent else siblings:
             content = content_of(subject)

@@ -12,7 +12,7 @@ from benchmarks.kinds.qa.options import NAMES_OTHERS, STAYS_LAST
 from benchmarks.kinds.qa.schema import content_of, key_value_question, placed, question, solution_of
 from benchmarks.kinds.recipe import Recipe
 from benchmarks.store import items
-from benchmarks.store.models import Dataset
+from benchmarks.store.models import Dataset, Item
 from benchmarks.store.rows import ItemRow, Remark, Row
 
 Positions = list[Annotated[int, Meta(ge=1)]]
@@ -21,7 +21,7 @@ NONE = "None of the above"
 
 
 def _originals(origin: Dataset, part: str) -> Iterator[ItemRow]:
-    for item in items.every(origin.id):
+    for item in items.every(Item.objects.throughout(origin.id)):
         if item.role == "scored" and "variant" not in item.tags and any(map(item.content.get, part.split())):
             yield item
 

@@ -78,7 +78,8 @@ class Grading(Recipe):
 
     def rows(self, origin: Dataset) -> Iterator[Row]:
         # A subject with a parent is a part of a response, and what answers it is an extraction.
-        asked = items.every(origin.id, "(role = 'scored' OR (role = 'subject' AND parent = ''))")
+        stored = Item.objects.throughout(origin.id)
+        asked = items.every(stored.scored() | stored.prompts())
         in_writing = (item for item in asked if "choices" not in item.content and not origin.kind.labels(item))
         for chunk in chunked(in_writing):
             by_id = {item.id: item for item in chunk}

@@ -1,19 +1,16 @@
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from msgspec import ValidationError
 
-from benchmarks.errors import UserError, some
-from benchmarks.files.shapes import in_words
-from benchmarks.store import items
+from benchmarks.errors import UserError
 from benchmarks.store.db import chunked, insert_many, to_json
 from benchmarks.store.item_changes import difference
 from benchmarks.store.kind_rules import KindRules
 from benchmarks.store.rows import AnswerRow, Graded, ItemRow, Remark, Role, Row, Status, Who
 from benchmarks.store.writing.item_writer import ItemWriter
 from benchmarks.store.writing.ledger import Incoming, Ledger, Outcome, Stored
+from benchmarks.store.writing.matching import blaming_row, match
 
 COLUMNS = (
     "item_id",
@@ -68,7 +65,7 @@ class AnswerWriter:
 
     def add(self, rows: Sequence[AnswerRow]) -> list[AnswerRow]:
         """Takes all the rows of an item at once. Returns those whose item is unknown."""
-        matched, unknown = self._match(rows)
+        matched, unknown = match(self.kind, self.item_writer, rows)
         self.sources.add_respondents(row for row, _ in matched)
         source_ids = {self.sources.stored[row.source].id for row in rows}
         ledger = Ledger({item.id for _, item in matched}, source_ids, self.item_writer.batch)
@@ -205,63 +202,6 @@ class AnswerWriter:
             self.summary.remark("replies that hold no readable answer", row.key)
         if row.verdict is not None and graded.score is not None and abs(row.verdict - graded.score) > 1e-9:
             self.summary.remark("answers graded here differently from their stored verdict", row.key)
-
-    def _match(self, rows: Sequence[AnswerRow]) -> tuple[list[tuple[AnswerRow, ItemRow]], list[AnswerRow]]:
-        writer = self.item_writer
-        aliases = writer.twins(row.key for row in rows) | writer.aliases(row.key for row in rows)
-        keys = [aliases.get(row.key, row.key) for row in rows]
-        by_key: dict[str, dict[str, ItemRow]] = defaultdict(dict)
-        for item in items.with_keys(writer.dataset_id, set(keys)):
-            change = writer.changes.get(item.id)
-            by_key[item.key][item.ask] = change.after if change else item
-
-        matched = []
-        unmatched = []
-        for key, row in zip(keys, rows, strict=True):
-            by_ask = by_key.get(key, {})
-            if by_ask and not row.ask:
-                row.ask = self._ask_of(row, by_ask)
-            if row.ask in by_ask:
-                matched.append((row, by_ask[row.ask]))
-            else:
-                unmatched.append(row)
-
-        unknown = []
-        links = self.kind.links
-        mirror_keys = {links.mirror_key(row.key) for row in unmatched}
-        mirrored = {(item.key, item.ask): item for item in items.with_keys(writer.dataset_id, mirror_keys - {""})}
-        for row in unmatched:
-            mirrored_item = mirrored.get((links.mirror_key(row.key), row.ask))
-            if mirrored_item:
-                links.mirror(row)
-                matched.append((row, mirrored_item))
-            else:
-                unknown.append(row)
-        return matched, unknown
-
-    def _ask_of(self, row: AnswerRow, by_ask: dict[str, ItemRow]) -> str:
-        if "" in by_ask:
-            with blaming_row(row):
-                return self.kind.ask_of(row, by_ask[""])
-        if len(by_ask) > 1:
-            raise UserError(f"{row.place}: {row.key} is asked in several ways. Add a column `ask`: {some(by_ask)}.")
-        return next(iter(by_ask))
-
-
-class blaming_row:
-    """Gives a complaint about a row its place. A class, because a generator costs too much for each row."""
-
-    def __init__(self, row: AnswerRow) -> None:
-        self.row = row
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, _: object, error: BaseException | None, traceback: object) -> None:
-        if isinstance(error, ValidationError):
-            raise UserError(f"{self.row.place}: {in_words(error)}.") from None
-        if isinstance(error, UserError):
-            raise UserError(f"{self.row.place}: {str(error).rstrip('.')}.") from None
 
 
 def _raw(row: AnswerRow, graded: Graded, value: str | None) -> str:
