@@ -13,17 +13,16 @@ S = TypeVar("S", bound=msgspec.Struct)
 
 
 def parse(fields: Mapping[str, Any], schema: type[S], what: str, strict: bool = True) -> S:
-    """Without `strict`, values may be text, and lists are written with commas."""
+    """A list may be written as text, with commas. Without `strict`, so may any value be text."""
     known = {field.name: field.type for field in msgspec.structs.fields(schema)}
     for name in fields.keys() - known:
         likely = difflib.get_close_matches(name, known, 1)
         hint = f"Did you mean `{likely[0]}`?" if likely else f"The settings are: {', '.join(known)}"
         raise UserError(f"`{name}` is not a setting of {what}. {hint}")
     values = dict(fields)
-    if not strict:
-        for name, value in fields.items():
-            if isinstance(value, str) and get_origin(known[name]) is list:
-                values[name] = re.findall(r"[^,\s]+", value)
+    for name, value in fields.items():
+        if isinstance(value, str) and get_origin(known[name]) is list:
+            values[name] = re.findall(r"[^,\s]+", value)
     try:
         return msgspec.convert(values, schema, strict=strict)
     except msgspec.ValidationError as error:

@@ -103,7 +103,7 @@ class PreviewSerializer(serializers.Serializer):
     going = serializers.ListField(child=serializers.CharField())
     notes = serializers.ListField(child=serializers.CharField())
     collected = serializers.IntegerField(help_text="How many of the answers that go were given here, by people.")
-    can_be_undone = serializers.BooleanField()
+    way_back = serializers.CharField()
 
 
 class EntrySerializer(serializers.ModelSerializer):

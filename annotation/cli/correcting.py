@@ -45,7 +45,10 @@ def _ask_and_carry_out(target: Target, arguments: Namespace) -> None:
         raise UserError(f"Nothing was changed. To go ahead, add {flags}.")
     if not arguments.yes and _ask("Go ahead? [y/N] ").casefold() not in ("y", "yes"):
         raise UserError("Nothing was changed.")
-    if needs_second and _ask(f"To let those answers go too, type {target.dataset}: ") != target.dataset:
+    if (
+        needs_second
+        and _ask(f"To include the answers that people gave here, type {target.dataset}: ") != target.dataset
+    ):
         raise UserError("Nothing was changed.")
     collected_too = arguments.collected_too or bool(preview.collected)
     say(correcting.carry_out(preview.target, COMMAND_LINE, collected_too))
@@ -54,12 +57,11 @@ def _ask_and_carry_out(target: Target, arguments: Namespace) -> None:
 def _lines(preview: Preview) -> list[str]:
     lines = [f"{preview.question}?"]
     if preview.going:
-        lines += ["These will go:", *(f"- {line}" for line in preview.going)]
-    lines += preview.notes
+        lines += [f"{preview.heading}:", *(f"- {line}" for line in preview.going)]
     if preview.collected:
         answers = counted(preview.collected, "answer")
         lines.append(f"That includes {answers} that people gave here, of which a copy is saved first.")
-    lines.append("`evenfield undo` reverses this." if preview.can_be_undone else "This cannot be reversed.")
+    lines += [*preview.notes, preview.way_back]
     return lines
 
 

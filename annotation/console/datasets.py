@@ -9,7 +9,7 @@ from annotation.studies import training
 from annotation.studies.models import Study
 from annotation.studies.page import get_page
 from benchmarks.store import items, overruling
-from benchmarks.store.models import Answer, Dataset, Item, Overruling
+from benchmarks.store.models import Answer, Dataset, Entry, Item, Overruling
 
 MOST_ANSWERS_SHOWN = 500
 
@@ -58,6 +58,8 @@ def item(request: HttpRequest, item_id: int) -> HttpResponse:
     answers = list(found.defer("detail").order_by("source", "respondent", "trial", "attempt")[:MOST_ANSWERS_SHOWN])
     page = get_page(dataset.kind.part_for(shown).name).for_asks([shown.ask])
     context = {"dataset": dataset, "item": shown, "answers": answers, "total": found.count(), "page": page}
+    retiring = Entry.objects.filter(action=Entry.Action.RETIRE, change__item=item_id)
+    context["retirement"] = retiring.values_list("number", flat=True).first()
     context["labels"] = dataset.kind.labels(shown)
     overrulable = [answer for answer in answers if overruling.can_overrule(shown, answer)]
     context["overrulable"] = {answer.id for answer in overrulable}

@@ -81,6 +81,8 @@ def review(request: HttpRequest, upload: str) -> HttpResponse:
     options = Options(**chosen, columns=dict(mapping), by=request.user.get_username())
     if len(options.columns) < len(mapping):
         raise UserError("Two of your columns are mapped to the same one of ours.")
+    if request.POST.get("import") == "correction":
+        Dataset.named(dataset)  # an old page must not make it anew, if it has been renamed or removed
     if valid and "import" in request.POST:
         job = queue.start(
             f"Import into {dataset}",
@@ -113,7 +115,8 @@ def job(request: HttpRequest, job_id: int) -> HttpResponse:
             if "HX-Request" in request.headers
             else redirect(found.link)
         )
-    context: dict[str, Any] = {"job": found}
+    headline, _, details = found.result.partition("\n")
+    context: dict[str, Any] = {"job": found, "headline": headline, "details": details}
     if is_model_run and found.finished:
         context["ending"] = _ending_of_run(found.result)
     if found.state == "failed" and "upload" in found.arguments:

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
 
@@ -42,10 +42,11 @@ class Target(Struct, frozen=True):
 class Preview(Struct):
     target: Target  # with the number of the entry that it means
     question: str
+    heading: str  # of the list of what is going
     going: list[str]
     notes: list[str]
     collected: int  # how many of the answers that go were given here, by people
-    can_be_undone: bool
+    way_back: str
 
 
 def preview(target: Target) -> Preview:
@@ -56,7 +57,7 @@ def preview(target: Target) -> Preview:
         target = replace(target, undo=plan.entry.number)
     going = [*map(_study_in_words, studies), *plan.going()]
     notes = [*plan.notes(), *_notes_on_studies(plan, studies)]
-    return Preview(target, plan.question, going, notes, len(plan.removal.collected_ids()), plan.can_be_undone)
+    return Preview(target, plan.question, plan.heading, going, notes, len(plan.removal.collected_ids()), plan.way_back)
 
 
 def carry_out(target: Target, by: str, collected_too: bool) -> list[str]:
@@ -69,12 +70,20 @@ def carry_out(target: Target, by: str, collected_too: bool) -> list[str]:
                 f"Nothing was changed: people gave {collected:,} of these answers here, and those need a second "
                 "confirmation."
             )
-        saved = release(plan.removal, studies, are_kept=plan.can_be_undone)
-        plan.carry_out(by, len(plan.removal.collected_ids()))
+        saved = _let_go(plan.removal, studies, are_kept=plan.keeps_rows)
+        plan.carry_out(by)
     return [f"{plan.done}.", *saved]
 
 
-def release(removal: Removal, studies: Sequence[Study] = (), are_kept: bool = False) -> list[str]:
+def release(removal: Removal) -> list[str]:
+    """For an update, which has no preview in which to say what the studies lose."""
+    losses = list(_losses(removal, Study.ready().filter(dataset=removal.dataset)))
+    if losses:
+        losses.append("A study keeps the items that it began with, so open another for those that are new.")
+    return [*losses, *_let_go(removal)]
+
+
+def _let_go(removal: Removal, studies: Sequence[Study] = (), are_kept: bool = False) -> list[str]:
     """Save the answers that people gave here, and take away the slots. Returns what to say of the file."""
     dataset = removal.dataset
     path = saved_answers.new_path(dataset)
@@ -112,7 +121,7 @@ def rename(dataset_name: str, source_name: str, name: str, by: str) -> str:
         study = Study.objects.filter(source=source)
         if not study.exists():
             with transaction.atomic():
-                return f"{renaming.take_effect(by)}."
+                return f"{renaming.take_effect(by)}.{_namesakes(source)}"
 
         if not re.fullmatch(DATASET_NAME, name):
             raise UserError(f"{name!r} cannot name a study. Use up to 80 letters, digits, spaces and . _ + -")
@@ -120,7 +129,13 @@ def rename(dataset_name: str, source_name: str, name: str, by: str) -> str:
             raise UserError(f"There is already a study named {name!r}.")
         with transaction.atomic():
             study.update(name=name)
-            return f"{renaming.take_effect(by, 'study')}. Its link is the same."
+            return f"{renaming.take_effect(by, 'study')}. Its link is the same.{_namesakes(source)}"
+
+
+def _namesakes(source: Source) -> str:
+    others = Source.objects.filter(name=source.name, dataset__in=Dataset.objects.all()).exclude(id=source.id)
+    datasets = some(others.values_list("dataset__name", flat=True))
+    return f" The old name is still in use in: {datasets}." if datasets else ""
 
 
 @contextmanager
@@ -187,15 +202,19 @@ def _study_in_words(study: Study) -> str:
 
 
 def _notes_on_studies(plan: Plan, going: Sequence[Study]) -> Iterator[str]:
-    for study in Study.ready().filter(dataset=plan.dataset).order_by("id"):
+    ready = Study.ready().filter(dataset=plan.dataset).order_by("id")
+    for study in ready:
         if study in going:
             yield from _notes_on_people(study)
-            continue
-        items = plan.removal.item_ids | plan.removal.emptied_item_ids
-        open_slots = Slot.objects.filter(study=study, filled=False).values_list("item_id", flat=True)
-        lost = sum(item_id in items for item_id in open_slots) if items else 0
+    yield from _losses(plan.removal, [study for study in ready if study not in going])
+
+
+def _losses(removal: Removal, studies: Iterable[Study]) -> Iterator[str]:
+    items = removal.item_ids | removal.emptied_item_ids
+    for study in studies if items else ():
+        lost = items.intersection(Slot.objects.filter(study=study).values_list("item_id", flat=True))
         if lost:
-            yield f"The study {study.name} will ask for {counted(lost, 'answer')} fewer."
+            yield f"The study {study.name} loses {counted(len(lost), 'item')}."
 
 
 def _notes_on_people(study: Study) -> Iterator[str]:

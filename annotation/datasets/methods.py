@@ -80,7 +80,7 @@ def _analysed(study: Study) -> Iterator[str]:
     else:
         yield "Nobody was excluded."
     used = Answer.objects.counted().given().filter(source=study.source, item__role=Role.SCORED)
-    answers = counted(used.values("showing").distinct().count(), "answer")
+    answers = counted(used.values("respondent", "item", "trial").distinct().count(), "answer")
     people = counted(used.values("respondent").distinct().count(), "participant")
     items = counted(used.values("item").distinct().count(), "item")
     yield f"The analysis uses {answers} by {people} to {items}."

@@ -48,6 +48,7 @@ def with_rulings(dataset: Dataset, ties: dict[int, bool]) -> list[tuple[int, str
     item_ids = Item.with_pending.filter(dataset=dataset).values_list("id", flat=True)
     on_scale = set(item_ids.filter(ask__in=dataset.kind.scales))
     out_of_use = set(item_ids.filter(Q(role=Role.RETIRED) | Q(batch__in=pending_batches())))
+    out_of_use.update(item_ids.filter(second_source__isnull=False))  # votes are counted, and have no consensus
 
     def state(item_id: int) -> str:
         if item_id in ruled:

@@ -121,7 +121,17 @@ def show(rater: Rater, item_id: int, role: Role, slot: int = 0) -> None:
         "VALUES (%s, %s, %s, %s, %s, %s) RETURNING id",
         [rater.id, item_id, family_number(item_id, item.family), rater.rules.version, to_json(order), rater.now],
     )
-    rater.progress.showing = Showing(assignment_id, item_id, role, rater.now, slot, order)
+    rater.progress.showing = Showing(assignment_id, item_id, role, rater.now, slot, order, item.revision)
+
+
+def show_corrected(rater: Rater, showing: Showing) -> None:
+    """The same showing, with the item as it is now and the clock started again."""
+    item = rater.item(showing.item)
+    showing.order = rater.rules.page.arrange(item, rater.rules.protocol)
+    showing.revision = item.revision
+    showing.shown = rater.now
+    showing.tried = []
+    execute("UPDATE annotation_assignment SET option_order = %s WHERE id = %s", [to_json(showing.order), showing.id])
 
 
 def unseen_check(rater: Rater, planned: int) -> int | None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from django.db import IntegrityError, transaction
 
-from annotation.raters import assignment, flow
+from annotation.raters import assignment, sequence
 from annotation.raters.rater import Ending, Rater, Stage
 from annotation.studies.models import Erasure, Participant, Study
 from annotation.studies.platforms.choosing import platform_of
@@ -14,7 +14,7 @@ from annotation.studies.platforms.link import Identity, TurnedAway
 from benchmarks.store.models import Respondent
 
 MOST_RELOADS_KEPT = 50
-ERASED = "Your record in this study has been erased, and it can be done only once. Please contact the researcher."
+ERASED = "Your record in this study has been erased, and you cannot take part again. Please contact the researcher."
 
 
 class StudyWithdrawn(Exception):
@@ -41,7 +41,7 @@ def arrive(study: Study, token: str, identity: Identity | None) -> Rater:
         assignment.expire_leases(study.id)
         has_room = study.state == Study.State.OPEN and assignment.has_room(study.id)
         rater.ending = "" if has_room else Ending.FULL
-    elif not flow.move_past_lost_items(rater):
+    elif not sequence.catch_up_with_corrections(rater):
         _note_reload(rater)
     rater.progress.shown_step = rater.progress.step
     rater.save_own_step()

@@ -7,7 +7,15 @@ from django.http import QueryDict
 from msgspec.structs import replace
 
 from annotation.raters import answers, assignment, exclusion
-from annotation.raters.rater import Ending, Progress, Rater, Stage
+from annotation.raters.rater import Ending, Rater, Stage
+from annotation.raters.sequence import (
+    NEXT_ONE,
+    catch_up_with_corrections,
+    end,
+    next_practice,
+    next_task,
+    plan_checks,
+)
 from annotation.studies.models import Participant, Study
 from annotation.studies.page import Incomplete, Showing, text_field
 from benchmarks.errors import counted
@@ -17,11 +25,7 @@ from benchmarks.store.writing.single import Given, supersede
 
 QUESTION_TRIES = 3
 FLAGS_THAT_RETIRE = 2
-ATTENTION_CHECK = 0  # in `Progress.checks`, in place of an item's id
 ATTENTION_WORDS = ("Apple", "River", "Window", "Candle", "Mountain")
-NEXT_ONE = " Here is the next one."
-WITHDRAWN = "The researcher has withdrawn the item that you were on. You did nothing wrong."
-PREVIOUS_WITHDRAWN = "The researcher has withdrawn your previous item, so there is no answer to change."
 
 
 class Stale(Exception):
@@ -32,7 +36,7 @@ def submit(rater: Rater, form: QueryDict) -> None:
     """Raises `Incomplete` or `Stale` before changing anything."""
     progress = rater.progress
     sent = digest([pair for pair in form.lists() if pair[0] != "seconds"])
-    if move_past_lost_items(rater):  # whatever the form says, it is no answer to the item that comes next
+    if catch_up_with_corrections(rater):  # whatever the form says, it is no answer to the item that comes next
         progress.last_form = sent
         return
     if form.get("step") != rater.step or rater.stage == Stage.END:
@@ -43,33 +47,12 @@ def submit(rater: Rater, form: QueryDict) -> None:
     STEPS[rater.stage](rater, form)
     progress.step += 1
     progress.last_form = sent
-    move_past_lost_items(rater)  # going back, or returning from there, may lead to one
-
-
-def move_past_lost_items(rater: Rater) -> bool:
-    """See that what is on the rater's screen still exists. True if they had to be moved on."""
-    progress = rater.progress
-    step_before = progress.step
-    if progress.correcting and progress.previous and rater.is_gone(progress.previous.item):
-        progress.notice = ("", PREVIOUS_WITHDRAWN)
-        progress.previous = None
-        progress.correcting = False
-        progress.step += 1
-    showing = progress.on_screen
-    if showing and rater.is_gone(showing.item):
-        progress.notice = ("", WITHDRAWN + NEXT_ONE)
-        progress.step += 1
-        assignment.give_back(showing.slot)
-        if rater.stage == Stage.PRACTICE:
-            _next_practice(rater)
-        else:
-            _next_task(rater)
-    return progress.step != step_before
+    catch_up_with_corrections(rater)  # going back, or returning from there, may lead to one
 
 
 def _consent(rater: Rater, form: QueryDict) -> None:
     if form.get("consent") == "no":
-        _end(rater, Ending.NO_CONSENT)
+        end(rater, Ending.NO_CONSENT)
         return
     is_admitted = rater.study_state == Study.State.OPEN or rater.is_preview
     # Holding the first item from now on means that nobody reads the instructions for nothing.
@@ -79,36 +62,11 @@ def _consent(rater: Rater, form: QueryDict) -> None:
     rater.stage = Stage.INSTRUCTIONS
     rater.ending = ""
     rater.progress.consented = rater.now
-    rater.progress.checks = _plan_checks(rater)
-
-
-def _plan_checks(rater: Rater) -> dict[int, int]:
-    """Checks of different families, and attention checks, at random places among the items."""
-    rules = rater.rules
-    families = random.sample(rules.checks, rules.protocol.checks or 0)
-    checks = [random.choice(family) for family in families]
-    checks += [ATTENTION_CHECK] * rules.protocol.attention_checks
-    places = random.sample(range(rules.quota + len(checks)), len(checks))
-    return dict(zip(places, checks, strict=True))
+    rater.progress.checks = plan_checks(rater)
 
 
 def _instructions(rater: Rater, form: QueryDict) -> None:
-    _next_practice(rater)
-
-
-def _next_practice(rater: Rater) -> None:
-    rules = rater.rules
-    progress = rater.progress
-    progress.showing = None
-    while progress.practised < len(rules.practice) and not rater.is_in_use(rules.practice[progress.practised]):
-        progress.practised += 1
-    if progress.practised < len(rules.practice):
-        rater.stage = Stage.PRACTICE
-        assignment.show(rater, rules.practice[progress.practised], Role.PRACTICE)
-    elif rules.protocol.practice and rules.page.questions(rules.protocol):
-        rater.stage = Stage.QUESTIONS
-    else:
-        _next_task(rater)
+    next_practice(rater)
 
 
 def _practice(rater: Rater, form: QueryDict) -> None:
@@ -127,7 +85,7 @@ def _practice(rater: Rater, form: QueryDict) -> None:
         return
     answers.close(rater, showing, attempt.status)
     rater.progress.practised += 1
-    _next_practice(rater)
+    next_practice(rater)
 
 
 def _questions(rater: Rater, form: QueryDict) -> None:
@@ -141,7 +99,7 @@ def _questions(rater: Rater, form: QueryDict) -> None:
     rater.progress.question_tries += 1
     tries_left = QUESTION_TRIES - rater.progress.question_tries
     if not wrong:
-        _next_task(rater)
+        next_task(rater)
     elif tries_left:
         rater.progress.notice = (
             "bad",
@@ -149,7 +107,7 @@ def _questions(rater: Rater, form: QueryDict) -> None:
             f"You can try {counted(tries_left, 'more time')}.",
         )
     else:
-        _end(rater, Ending.NOT_UNDERSTOOD)
+        end(rater, Ending.NOT_UNDERSTOOD)
 
 
 def _task(rater: Rater, form: QueryDict) -> None:
@@ -188,7 +146,7 @@ def _task(rater: Rater, form: QueryDict) -> None:
     _count_as_done(rater, showing, attempt)
     is_final = rules.page.gives_feedback or rules.protocol.time_limit or is_skip
     progress.previous = None if is_final else showing
-    _next_task(rater)
+    next_task(rater)
 
 
 def _count_as_done(rater: Rater, showing: Showing, attempt: Given) -> None:
@@ -263,54 +221,6 @@ def _attempt(rater: Rater, showing: Showing, form: QueryDict) -> Given:
     return attempt
 
 
-def _next_task(rater: Rater) -> None:
-    rater.stage = Stage.TASK
-    rater.progress.showing = None
-    if rater.study_state == Study.State.CLOSED:
-        _end(rater, Ending.COMPLETE)
-        return
-    if _show_check(rater) or _show_item(rater):
-        return
-    _end(rater, Ending.COMPLETE)
-    if rater.rules.protocol.demographics or rater.rules.protocol.closing_comment:
-        rater.stage = Stage.SURVEY  # they have already earned their pay
-
-
-def _show_check(rater: Rater) -> bool:
-    """False if none is due."""
-    progress = rater.progress
-    while progress.done in progress.checks:
-        planned = progress.checks[progress.done]
-        if planned == ATTENTION_CHECK:
-            rater.stage = Stage.ATTENTION
-            progress.previous = None
-            return True
-        check = assignment.unseen_check(rater, planned)
-        if check:
-            assignment.show(rater, check, Role.CHECK)
-            return True
-        _drop_due_check(progress)
-    return False
-
-
-def _drop_due_check(progress: Progress) -> None:
-    """The rater's share is now a step shorter, so the later checks move up."""
-    earlier = {place: check for place, check in progress.checks.items() if place < progress.done}
-    later = {place - 1: check for place, check in progress.checks.items() if place > progress.done}
-    progress.checks = earlier | later
-
-
-def _show_item(rater: Rater) -> bool:
-    """False if the rater has done their share, or the study has nothing more for them."""
-    if rater.progress.rated >= rater.rules.quota:
-        return False
-    lease = assignment.next_lease(rater)
-    if not lease:
-        return False
-    assignment.show(rater, lease.item, Role.SCORED, lease.slot)
-    return True
-
-
 def attention_word(rater: Rater) -> str:
     return random.Random(rater.step).choice(ATTENTION_WORDS)
 
@@ -321,7 +231,7 @@ def _attention(rater: Rater, form: QueryDict) -> None:
     if form["answer"] != attention_word(rater):
         rater.progress.conduct.failed_attention += 1
     rater.progress.done += 1
-    _next_task(rater)
+    next_task(rater)
 
 
 def _survey(rater: Rater, form: QueryDict) -> None:
@@ -334,15 +244,6 @@ def _survey(rater: Rater, form: QueryDict) -> None:
     comment = text_field(form, "comment") if protocol.closing_comment else ""
     Participant.objects.filter(id=rater.id).update(demographics=demographics, comment=comment)
     rater.stage = Stage.END
-
-
-def _end(rater: Rater, ending: Ending) -> None:
-    rater.stage = Stage.END
-    rater.ending = ending
-    if rater.progress.notice:
-        tone, text = rater.progress.notice
-        rater.progress.notice = (tone, text.removesuffix(NEXT_ONE))
-    assignment.release(rater)
 
 
 STEPS: dict[str, Callable[[Rater, QueryDict], None]] = {

@@ -147,9 +147,12 @@ class Rater:
             return True
         return False
 
+    def is_outdated(self, showing: Showing) -> bool:
+        return self.is_gone(showing.item) or self.item(showing.item).revision != showing.revision
+
     def is_in_use(self, item_id: int) -> bool:
         """Whether the item may still be put before anyone."""
-        return not self.is_gone(item_id) and self.item(item_id).role != Role.RETIRED
+        return not self.is_gone(item_id) and self.item(item_id).role not in (Role.RETIRED, Role.WITHDRAWN)
 
     def save_own_step(self) -> None:
         """Save what the rater did, which renews their leases."""

@@ -13,7 +13,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDi
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from annotation.raters import entry, flow, rate
+from annotation.raters import entry, flow, rate, sequence
 from annotation.raters.rater import Rater, Stage, decode_progress
 from annotation.raters.steps import message, render_step
 from annotation.studies.models import Study
@@ -189,7 +189,7 @@ def _preview(request: HttpRequest, slug: str) -> HttpResponse:
         if request.method == "POST":
             refusal = _try(request, rater, form)
         else:
-            flow.move_past_lost_items(rater)
+            sequence.catch_up_with_corrections(rater)
         transaction.set_rollback(True)
     if refusal:
         return refusal

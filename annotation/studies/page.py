@@ -36,6 +36,7 @@ class Showing(Struct, omit_defaults=True):
     shown: float
     slot: int = 0
     order: list[int] = []
+    revision: int = 0  # of the item, as it was shown
     attempt: int = 1
     tried: list[str] = []  # digests of the wrong answers
     explanation: str = ""

@@ -27,7 +27,7 @@ def save(dataset: Dataset, answer_ids: Set[int], path: Path) -> None:
     try:
         path.parent.mkdir(mode=0o700, exist_ok=True)
         with draft.open("wb") as file:
-            export(dataset, "jsonl", file, only=answer_ids)
+            export(dataset, "jsonl", file, only=answer_ids, removed=date.today().isoformat())
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)

@@ -77,6 +77,8 @@ def _read_further_columns(record: Record, row: AnswerRow) -> None:
 
 def _read_export_columns(record: Record, row: AnswerRow) -> None:
     row.is_exported = True
+    row.was_removed = "removed" in record
+    row.exported_score = record.verdict("correct") if row.was_removed else None
     row.is_withdrawn = record.optional("role") == Role.WITHDRAWN
     row.ruling = record.verdict("correct") if record.optional("overruled") else None
     row.former = _object(record, "former") or None

@@ -1,6 +1,6 @@
 """A way of making a dataset from another, or from nothing. A kind lists its recipes; their fields are the settings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import ClassVar
 
 from django.db.models import QuerySet
@@ -20,6 +20,9 @@ class Recipe(Struct, forbid_unknown_fields=True, kw_only=True):
         raise NotImplementedError
 
     @classmethod
-    def quoting(cls, respondent: Respondent, made: QuerySet[Item]) -> list[Item]:
-        """Among the items of its kind, those into which it has copied this person's answers. For an erasure."""
+    def quoting(cls, respondent: Respondent, made: QuerySet[Item], lost: Set[str]) -> list[Item]:
+        """Among the items of its kind, those into which it has copied this person's answers. For an erasure.
+
+        `lost` are the keys of the items that they were shown, but whose answers have since been removed.
+        """
         return []

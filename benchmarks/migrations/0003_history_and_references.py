@@ -27,6 +27,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="item",
+            name="revision",
+            field=models.IntegerField(db_default=0),
+        ),
+        migrations.AddField(
+            model_name="item",
             name="second_source",
             field=models.ForeignKey(
                 db_constraint=False,

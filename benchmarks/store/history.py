@@ -24,6 +24,7 @@ class Corrected(StrEnum):
     DROPPED = "dropped"
     RETIRED = "retired"
     REMOVED = "removed"
+    RESTORED = "restored"
 
 
 # Each follows "we", and has the noun for what it counts.
@@ -37,6 +38,7 @@ PHRASES = {
     Corrected.DROPPED: ("dropped {} that people gave before a correction of what they saw", "answer"),
     Corrected.RETIRED: ("retired {} from the analysis", "item"),
     Corrected.REMOVED: ("removed {} that people had given", "answer"),
+    Corrected.RESTORED: ("brought back {} from a saved copy", "removed answer"),
 }
 
 
@@ -73,7 +75,7 @@ def phrases(counts: Mapping[str, int]) -> list[str]:
 
 
 def in_words(entry: Entry) -> str:
-    """Such as "Imported a.csv: added 0 items and 0 answers; corrected the key or grader of 1 item"."""
+    """Such as "Imported a.csv; added 2 items and 0 answers; corrected the key or grader of 1 item"."""
     if entry.action == Entry.Action.IMPORT:
         return "; ".join([f"Imported {entry.description}", *phrases(entry.counts)])
     return entry.description

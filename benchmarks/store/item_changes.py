@@ -11,7 +11,7 @@ from benchmarks.store.db import to_json
 from benchmarks.store.history import Corrected
 from benchmarks.store.rows import ItemRow, Role
 
-FIELDS = ("content", "solution", "tags", "cluster", "family", "parent", "identity")
+FIELDS = ("content", "solution", "tags", "cluster", "parent", "identity")
 NAMES = {"answers": "key", "output": "key", "label": "key", "rule": "grader", "choices": "options"}
 LONGEST_EXCERPT = 60
 LEAD = 20  # characters that are shown before the first that differs
@@ -64,7 +64,7 @@ def corrected_by(stored: ItemRow, row: ItemRow) -> ItemRow:
     item = replace(stored, content=row.content, parent=row.parent, tags=tags, cluster=row.cluster or stored.cluster)
     item.solution = with_rulings(row.solution, stored)
     if ItemChange(stored, item).affects_grades:
-        item.identity, item.family = row.identity, row.family
+        item.identity = row.identity  # but not its family, by which slots know who has seen it
     item.place = row.place
     return item
 

@@ -13,7 +13,7 @@ COLUMNS = ("key", "content", "solution", "ask", "tags", "role", "parent", "clust
 SELECT = f"SELECT {','.join(COLUMNS)}, id FROM benchmarks_item"
 WITH_PARENT = f"""
     SELECT {",".join(f"i.{column}" for column in COLUMNS)}, i.id, i.dataset_id, p.content,
-           i.first_source_id, i.second_source_id
+           i.first_source_id, i.second_source_id, i.revision
     FROM benchmarks_item i
     LEFT JOIN benchmarks_item p ON p.dataset_id = i.dataset_id AND p.key = i.parent AND p.ask = ''
     WHERE i.id = %s AND i.{PUBLISHED}
@@ -33,6 +33,7 @@ class InContext(ItemRow):
     dataset_id: int = 0
     context: dict[str, Any] = {}  # the parent's content
     source_ids: tuple[int | None, int | None] = (None, None)  # of those that it is about
+    revision: int = 0
 
 
 def written_by(item: InContext) -> list[Any]:
@@ -54,6 +55,7 @@ def load(item_id: int) -> InContext:
     item.dataset_id = row[12]
     item.context = decode(row[13] or "{}")
     item.source_ids = row[14], row[15]
+    item.revision = row[16]
     return item
 
 

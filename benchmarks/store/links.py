@@ -1,7 +1,7 @@
 """How a kind's items are tied to sources, to answers and to each other. Corrections follow these ties."""
 
 from collections.abc import Collection, Iterable, Sequence, Set
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from benchmarks.store.rows import AnswerRow, ItemRow
 
@@ -46,6 +46,10 @@ class Links:
     def resting_on(self, dataset_id: int, answer_ids: Set[int], revived: Set[int]) -> Resting:
         """Every other current answer stays, published or not, and the `revived` ones become current again."""
         return Resting()
+
+    def completed(self, item: ItemRow, reply: Any, earlier: Any, named: Set[str]) -> Any:
+        """A gathered reply with the parts of the stored one that the import lacks. It has `named` these identities."""
+        return reply
 
     def carry_over(self, before: ItemRow, after: ItemRow, answer: AnswerRow) -> None:
         """Change a stored answer so that it says of the corrected item what it said of the earlier one."""

@@ -147,6 +147,7 @@ class Item(Imported):
     bundle = models.TextField(db_default="")
     identity = models.TextField(db_default="")
     digest = models.TextField()
+    revision = models.IntegerField(db_default=0)  # counts the corrections of what its raters see
     # Whose output it shows, such as a pair's two models. Indexes would slow down every large import.
     first_source = models.ForeignKey(
         "Source", models.DO_NOTHING, null=True, related_name="+", db_index=False, db_constraint=False

@@ -102,10 +102,13 @@ class Removal:
 
     def collected_ids(self) -> list[int]:
         """The answers that people gave here. Read afresh each time, since they may still be at work."""
-        collected = _reported_answers(self.dataset).collected().values_list("id", "item_id", "source_id")
+        return self.ids_among(Answer.objects.collected())
+
+    def ids_among(self, answers: AnswerQuerySet) -> list[int]:
+        stored = (answers & _reported_answers(self.dataset)).values_list("id", "item_id", "source_id")
         return [
             answer_id
-            for rows in stream_values(collected)
+            for rows in stream_values(stored)
             for answer_id, item_id, source_id in rows
             if answer_id in self.answer_ids or item_id in self.item_ids or source_id in self.source_ids
         ]
@@ -116,6 +119,8 @@ class Removal:
         by_source: Counter[str] = Counter()
         for rows in stream_values(_reported_answers(self.dataset).values_list("id", "source_id")):
             by_source.update(names[source_id] for answer_id, source_id in rows if answer_id in self.answer_ids)
+        # An answer that gives way to its earlier version is no loss.
+        by_source -= Counter(names[answer.source_id] for answer in self.stored if answer.id in self.revived_ids)
 
         lines = [counted(len(self.item_ids), "item")] if self.item_ids else []
         lines += [f"{counted(count, 'answer')} of {name}" for name, count in by_source.most_common(MOST_SOURCES_LISTED)]

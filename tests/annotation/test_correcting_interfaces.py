@@ -57,7 +57,7 @@ def test_by_command(site, tmp_path):
 
 
 def test_by_console(study, researcher):
-    assert "Imported a.csv: added 0 items and 2 answers" in researcher.get("/datasets/d/manage/").text
+    assert "Imported a.csv; added 0 items and 2 answers" in researcher.get("/datasets/d/manage/").text
     assert "already has a source" in researcher.post("/datasets/d/rename/?source=modle", {"to": "pilot"}).text
     researcher.post("/datasets/d/rename/?source=modle", {"to": "model"})
     assert one(estimates("d"), "accuracy", "model")["value"] == 0.5

@@ -16,6 +16,7 @@ from benchmarks.kinds.deriving import derive
 from benchmarks.store import sweeping
 from benchmarks.store.correcting import plans
 from benchmarks.store.db import execute
+from benchmarks.store.history import corrections_in_words
 from benchmarks.store.models import Answer, Dataset, Item, Source
 from tests.support.datasets import estimates, exported, load, one, open_study, read_table, write_table
 from tests.support.raters import ScriptedRater
@@ -82,6 +83,7 @@ def test_collected_answers_need_a_second_confirmation_and_can_be_imported_again(
     assert (Study.objects.count(), Participant.objects.count(), Answer.with_pending.count()) == (0, 0, 3)
     load("d", saved_answers.folder())
     assert one(estimates("d"), "accuracy", "pilot") == before
+    assert "removed 3 answers that people had given and brought back 3" in corrections_in_words(Dataset.named("d"))
 
 
 def test_nothing_goes_if_the_answers_cannot_be_saved(sums):
@@ -188,7 +190,7 @@ def test_undoing_keeps_the_items_that_later_answers_need(sums, tmp_path):
         "d", write_table(tmp_path / "more.csv", [{"id": f"r{n}", "question": f"{n}*1?", "answer": n} for n in range(2)])
     )
     load("d", write_table(tmp_path / "b.csv", [{"item": "r1", "answer": 1}]), model="n")
-    assert correcting.preview(Target("d", undo=3)).notes == ["1 item will stay, for later imports or for a study."]
+    assert correcting.preview(Target("d", undo=3)).notes[-1].startswith("1 item will stay")
     remove(undo=3)
     assert one(estimates("d"), "accuracy", "n")["value"] == 1
     with pytest.raises(UserError, match="would change nothing"):
@@ -249,3 +251,14 @@ def test_a_dataset_that_takes_a_removed_ones_name_gets_its_own_report(sums, tmp_
     load("d", tmp_path / "q.csv")
     load("d", write_table(tmp_path / "a.csv", [{"item": f"q{n}", "answer": n} for n in range(3)]), model="m")
     assert "33.3%" not in researcher.get("/datasets/d/").text
+
+
+def test_an_erasure_finds_graded_copies_of_an_answer_that_was_dropped(tmp_path):
+    question = {"id": "q", "question": "Why?", "answer": "", "grader": "none"}
+    load("q", write_table(tmp_path / "q.csv", [question]))
+    ScriptedRater(open_study("q", checks=0).link).start().post(answer="My secret words")
+    derive("d", "rubric", "q", {})
+    load("q", write_table(tmp_path / "q.csv", [question | {"question": "How?"}]), update=True, earlier_answers="drop")
+    erase(Participant.objects.get())
+    assert not any("secret" in str(content) for content in Item.objects.values_list("content"))
+    assert saved() == []

@@ -166,7 +166,7 @@ def test_an_update_that_was_corrected_again_is_undone_only_after_that(bring):
     bring(SUM)
     for key in "56":
         bring(SUM | {"answer": key}, update=True)
-    with pytest.raises(UserError, match="Entry 3 corrected some of the same rows again"):
+    with pytest.raises(UserError, match="Entry 3 has since corrected some of its rows"):
         correcting.preview(Target("d", undo=2))
 
 
@@ -210,3 +210,90 @@ def test_a_corrected_claim_reaches_the_judgments_that_raters_get(bring):
     assert "Sweden" not in page
     assert "capital" in page
     assert {item.tags["topic"] for item in Item.objects.filter(dataset__name="d")} == {"y"}
+
+
+def test_a_rater_who_has_the_item_on_screen_is_shown_the_correction(bring):
+    bring({"id": "q", "question": "Capital of Peru?", "A": "Quito", "B": "Lima", "answer": "B"})
+    rater = ScriptedRater(open_study("d", checks=0, shuffle=False).link).start()
+    bring({"id": "q", "question": "Capital of Peru?", "A": "Lima", "B": "Quito", "answer": "A"}, update=True)
+    assert "has just corrected this item" in rater.post(answer=1).page
+    assert not Answer.objects.exists()
+    rater.post(answer=0)
+    assert accuracy("pilot") == 1
+
+
+def test_a_vote_on_a_response_that_was_corrected_meanwhile_is_asked_again(bring):
+    rows = [{"prompt": "Hi", "model": model, "response": "Hello"} for model in "ab"]
+    bring(*rows)
+    rater = ScriptedRater(open_study("d", votes=1, checks=0).link).start()
+    bring(rows[0] | {"response": "Good day"}, update=True)
+    assert "Good day" in rater.post(answer="left").page
+    assert not Answer.objects.collected().exists()
+
+
+def test_nobody_gets_a_corrected_question_twice(bring):
+    bring(SUM, CAPITAL)
+    study = open_study("d", checks=0)
+    bring(SUM | {"answer": "5"}, CAPITAL | {"answer": "Cusco"}, update=True)
+    Slot.objects.filter(item__key="q2").delete()
+    assert ScriptedRater(study.link).start().post(answer="5").code
+
+
+def test_the_choice_is_needed_even_if_the_answers_come_along_again(bring, tmp_path):
+    answers = write_table(tmp_path / "a.csv", [{"item": "q2", "rater": "ann", "answer": "Lima"}])
+    load("d", write_table(tmp_path / "q.csv", [CAPITAL]), answers)
+    other = write_table(tmp_path / "q.csv", [CAPITAL | {"question": "Capital of Spain?", "answer": "Madrid"}])
+    with pytest.raises(UserError, match="--earlier-answers"):
+        load("d", other, answers, update=True)
+    load("d", other, answers, update=True, earlier_answers="drop")
+    assert not Answer.objects.exists()
+
+
+def test_undoing_a_rewording_takes_the_answers_given_to_it(bring):
+    bring(SUM)
+    study = open_study("d", checks=0)
+    ScriptedRater(study.link).start().post(answer="4")
+    bring(SUM | {"question": "What is 2+3?", "answer": "5"}, update=True, earlier_answers="keep")
+    ScriptedRater(study.link).start().post(answer="5")
+    assert correcting.preview(Target("d", undo=0)).collected == 1
+    correcting.carry_out(Target("d", undo=0), "test", True)
+    assert list(Answer.objects.values_list("value", "score")) == [("4", 1)]
+    assert Slot.objects.filter(filled=True).count() == 1
+
+
+def test_an_import_that_was_corrected_is_undone_only_after_its_correction(bring):
+    bring(SUM)
+    bring({"item": "q1", "answer": "3"}, model="m")
+    bring({"item": "q1", "answer": "4"}, model="m", update=True)
+    with pytest.raises(UserError, match="Entry 3 has since corrected"):
+        correcting.preview(Target("d", undo=2))
+    assert correcting.preview(Target("d", undo=3)).going == []
+
+
+def test_what_a_corrected_answer_does_not_say_stays(bring):
+    bring(SUM)
+    bring({"item": "q1", "answer": "3", "confidence": 0.6, "explanation": "old", "correct": 0}, model="m")
+    bring({"item": "q1", "answer": "3", "explanation": "new"}, model="m", update=True)
+    bring({"item": "q1", "answer": "4"}, model="m", update=True)
+    kept = Answer.objects.current().values_list("value", "confidence", "explanation", "verdict")
+    assert list(kept) == [("4", 0.6, "new", None)]
+
+
+def test_one_claim_is_corrected_by_its_own_row(bring):
+    sentence = {"question": "Q?", "sentence": "A is tall and old.", "extractor": "e"}
+    bring({"id": "k1", "claim": "A is tall"} | sentence, {"id": "k2", "claim": "A is odl"} | sentence)
+    bring(
+        *({"item": key, "ask": "entailed", "answer": label} for key, label in [("k1", "yes"), ("k2", "no")]), people="p"
+    )
+    mended = {"id": "k2", "claim": "A is old"} | sentence
+    bring(mended, update=True, earlier_answers="keep")
+    assert one(estimates("d"), "entailment", "e")["value"] == 0.5
+    assert bring(mended).remarks["answers already stored"] == 1
+
+
+def test_a_named_raters_vote_is_corrected_by_its_own_row(bring):
+    vote = {"prompt": "P", "model_a": "a", "model_b": "b", "winner": "model_a", "rater": "ann"}
+    bring(vote)
+    bring(vote | {"winner": "tie"}, update=True)
+    assert list(Answer.objects.current().values_list("value", flat=True)) == ["tie"]
+    assert "which --update would replace" in bring(vote).lines()[-1]

@@ -2,7 +2,7 @@
 
 from django.db.models import QuerySet
 
-from annotation.studies.models import Participant
+from annotation.studies.models import Assignment, Participant
 from benchmarks.kinds.deriving import recipes
 from benchmarks.store.models import Answer, Item, Respondent
 
@@ -29,8 +29,11 @@ def items_about(respondent: Respondent) -> list[int]:
     dataset = respondent.source.dataset
     drawn = _answers_of(respondent).filter(audit__isnull=False).values("audit")
     found = list(Item.objects.filter(dataset=dataset, ask=dataset.kind.audit_ask, key__in=drawn))
+    shown = Assignment.objects.filter(participant__respondent=respondent).values("item_id")
+    answered = _answers_of(respondent).values("item_id")
+    lost = set(Item.objects.filter(id__in=shown).exclude(id__in=answered).values_list("key", flat=True))
     for kind, recipe in recipes(dataset).values():
-        found += recipe.quoting(respondent, Item.objects.filter(dataset__kind_name=kind.name))
+        found += recipe.quoting(respondent, Item.objects.filter(dataset__kind_name=kind.name), lost)
     return [item.id for item in found]
 
 

@@ -1,6 +1,7 @@
 """Responses, sentences and claims come from models' answers, and judgments hold copies of them."""
 
 from collections.abc import Iterable, Iterator, Sequence, Set
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -38,6 +39,12 @@ class ClaimsLinks(Links):
         responses = Answer.objects.current().filter(item_id=item.id).values_list("value", flat=True)
         keys = [response_item(item.content["text"], text).key for text in responses if isinstance(text, str)]
         yield from items.with_keys(dataset_id, keys)
+
+    def completed(self, item: ItemRow, reply: Any, earlier: Any, named: Set[str]) -> Any:
+        given = {claim_identity(item.key, claim): claim for claim in reply["claims"]}
+        stored = {claim_identity(item.key, claim): claim for claim in earlier["claims"]}
+        kept = {identity: claim for identity, claim in stored.items() if identity in given or identity not in named}
+        return reply | {"claims": list((kept | given).values())}
 
     def resting_on(self, dataset_id: int, answer_ids: Set[int], revived: Set[int]) -> Resting:
         leaving: set[Origin] = set()

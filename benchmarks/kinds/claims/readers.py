@@ -96,7 +96,9 @@ def read_claims(table: Table) -> Iterator[Row]:
         yield claim_item(record.name("claim"), sentence, record.name("id"), record.texts("evidence"), tags)
     table.document.spot = ""
     for (key, extractor), claims in extracted.items():
-        yield _extraction(key, extractor, claims, "")
+        output = _extraction(key, extractor, claims, "")
+        output.is_gathered = True
+        yield output
 
 
 @reads_table("item|sentence", "claims")

@@ -1,7 +1,7 @@
 import base64
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Set
 from typing import Annotated, Literal, NamedTuple
 
 from django.db.models import QuerySet
@@ -108,7 +108,7 @@ class Grading(Recipe):
         return without_reasoning(text).strip() if isinstance(text, str) else ""
 
     @classmethod
-    def quoting(cls, respondent: Respondent, made: QuerySet[Item]) -> list[Item]:
+    def quoting(cls, respondent: Respondent, made: QuerySet[Item], lost: Set[str]) -> list[Item]:
         """By the end of the key, which every release has written alike, and then by the text.
 
         Another installation's ZIP may have the same keys for other people's answers.
@@ -120,7 +120,9 @@ class Grading(Recipe):
         for question, *texts in answers.values_list("item__key", "value", "raw", "explanation"):
             written[question] += [text for text in texts if isinstance(text, str)]
         return [
-            item for item in named if any(_is_cut_from(item.content["text"], text) for text in written[item.parent])
+            item
+            for item in named
+            if item.parent in lost or any(_is_cut_from(item.content["text"], text) for text in written[item.parent])
         ]
 
     def _subject(self, origin: Dataset, item: ItemRow) -> ItemRow:

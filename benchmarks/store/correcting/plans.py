@@ -12,7 +12,9 @@ class Plan:
 
     question: str  # such as "Remove the dataset x"
     done: str  # such as "Removed the dataset x"
-    can_be_undone = False
+    heading = "These will go"
+    way_back = "This cannot be reversed."
+    keeps_rows = False
 
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
@@ -25,17 +27,16 @@ class Plan:
         """What else the user should know."""
         return []
 
-    def carry_out(self, by: str, collected: int) -> None:
+    def carry_out(self, by: str) -> None:
         """It takes effect in one transaction. The hidden rows are deleted afterwards, in many short ones."""
         self.prepare()
         with transaction.atomic():
-            self.take_effect(by, collected)
+            self.take_effect(by)
             self.dataset.touch()
         sweep()
 
     def prepare(self) -> None:
         """Any slow work, before the transaction."""
 
-    def take_effect(self, by: str, collected: int) -> None:
-        """`collected` is the number of answers that people gave here, among those that go."""
+    def take_effect(self, by: str) -> None:
         self.removal.hide(PendingImport.objects.create().id)

@@ -3,7 +3,7 @@
 from benchmarks.store import history
 from benchmarks.store.correcting.plans import Plan
 from benchmarks.store.history import Corrected
-from benchmarks.store.models import Dataset, Entry, Item, PendingImport, Source
+from benchmarks.store.models import Answer, Dataset, Entry, Item, PendingImport, Source
 from benchmarks.store.removal import InUse
 
 
@@ -16,7 +16,7 @@ class RemoveDataset(Plan):
         self.removal.source_ids = set(Source.objects.filter(dataset=dataset).values_list("id", flat=True))
         self.removal.answer_ids = {answer.id for answer in self.removal.stored}
 
-    def take_effect(self, by: str, collected: int) -> None:
+    def take_effect(self, by: str) -> None:
         hide_dataset(self.dataset)
 
 
@@ -37,6 +37,9 @@ class RemoveSource(Plan):
         removal.add_items(set(about.values_list("id", flat=True)))
         removal.add_what_rests_on_it(in_use)
 
-    def take_effect(self, by: str, collected: int) -> None:
-        history.record(self.dataset, Entry.Action.REMOVE, self.done, by, {Corrected.REMOVED: collected})
-        super().take_effect(by, collected)
+    def prepare(self) -> None:
+        self.by_people = len(self.removal.ids_among(Answer.objects.by_people()))
+
+    def take_effect(self, by: str) -> None:
+        history.record(self.dataset, Entry.Action.REMOVE, self.done, by, {Corrected.REMOVED: self.by_people})
+        super().take_effect(by)

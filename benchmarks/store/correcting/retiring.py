@@ -11,7 +11,9 @@ from benchmarks.store.retirement import retire, roles_in_service
 
 
 class RetireItem(Plan):
-    can_be_undone = True
+    heading = "These will leave reports, exports and studies"
+    way_back = "Nobody's pay changes, and it can be undone."
+    keeps_rows = True
 
     def __init__(self, dataset: Dataset, name: str) -> None:
         super().__init__(dataset)
@@ -27,10 +29,7 @@ class RetireItem(Plan):
         self.removal.item_ids = set(self.roles)
         self.removal.answer_ids = {answer.id for answer in self.removal.stored if answer.item_id in self.roles}
 
-    def notes(self) -> list[str]:
-        return ["They leave reports, exports and studies. Nobody's pay changes."]
-
-    def take_effect(self, by: str, collected: int) -> None:
+    def take_effect(self, by: str) -> None:
         entry = history.record(self.dataset, Entry.Action.RETIRE, self.done, by, {Corrected.RETIRED: len(self.keys)})
         retire(entry, self.roles)
 

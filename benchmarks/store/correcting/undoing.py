@@ -7,7 +7,7 @@ from django.utils import timezone
 from msgspec.structs import replace
 
 from benchmarks.errors import UserError, counted
-from benchmarks.store import history, item_changes, items, regrading
+from benchmarks.store import history, item_changes, items, regrading, rewording
 from benchmarks.store.correcting.plans import Plan
 from benchmarks.store.correcting.removing import hide_dataset
 from benchmarks.store.db import chunked
@@ -50,30 +50,40 @@ class Undo(Plan):
     def __init__(self, entry: Entry) -> None:
         super().__init__(entry.dataset)
         self.entry = entry
-        self.question = f"Undo entry {entry.number} of {self.dataset.name} ({history.in_words(entry)})"
+        self.question = f"Undo entry {entry.number} of {self.dataset.name}"
         self.done = f"Undid entry {entry.number} of {self.dataset.name}"
         self.changes = Change.objects.filter(entry=entry)
 
-    def mark_as_undone(self, collected: int) -> None:
+    def notes(self) -> list[str]:
+        return [f"That entry is: {history.in_words(self.entry)}."]
+
+    def mark_as_undone(self, collected: int = 0) -> None:
         counts = self.entry.counts | {Corrected.REMOVED: collected} if collected else self.entry.counts
         Entry.objects.filter(id=self.entry.id).update(undone=timezone.now(), batch=0, counts=counts)
 
 
 class UndoRetirement(Undo):
+    way_back = "It can be retired again."
+
     def notes(self) -> list[str]:
         back = counted(self.changes.count(), "item")
-        return [f"{back} will count again, with the answers given so far. Open studies do not ask for more."]
+        return [
+            *super().notes(),
+            f"{back} will count again, with the answers given so far. Open studies do not ask for more.",
+        ]
 
-    def take_effect(self, by: str, collected: int) -> None:
+    def take_effect(self, by: str) -> None:
         for role in Role:
             retired = Item.objects.filter(id__in=self.changes.filter(before__role=role).values("item"))
             retired.filter(role=Role.RETIRED).update(role=role)
         self.changes.delete()
-        self.mark_as_undone(collected)
+        self.mark_as_undone()
 
 
 class UndoImport(Undo):
     """An item that it added stays if a study or a later import needs it, and then belongs to that import."""
+
+    way_back = "Only importing its files again reverses this."
 
     def __init__(self, entry: Entry, in_use: InUse) -> None:
         super().__init__(entry)
@@ -86,6 +96,10 @@ class UndoImport(Undo):
         removal = self.removal
         removal.revived_ids = set(self.revived)
         removal.answer_ids = {answer.id for answer in removal.stored if answer.batch == self.batch}
+        self.restored = self._restored_items()
+        self.reworded = self._reworded_items()
+        self.answered_since = self._answered_since()
+        removal.answer_ids |= self.answered_since
         removal.add_what_rests_on_it(in_use)
         self.heirs = self._heirs(in_use)
         added = Item.objects.filter(dataset=self.dataset, batch=self.batch)
@@ -103,19 +117,32 @@ class UndoImport(Undo):
 
     def _refuse_if_corrected_since(self) -> None:
         same_rows = Q(item__in=self.changes.values("item")) | Q(respondent__in=self.changes.values("respondent"))
-        if self.changes.filter(answer__isnull=False).exists():
-            same_rows |= Q(answer__batch=self.batch)
+        same_rows |= Q(item__batch=self.batch) | Q(answer__batch=self.batch) | Q(respondent__batch=self.batch)
         number = self.later.filter(same_rows).aggregate(last=Max("entry__number"))["last"]
         if number:
-            raise UserError(f"Entry {number} corrected some of the same rows again. Undo that one first.")
+            raise UserError(f"Entry {number} has since corrected some of its rows. Undo that one first.")
+
+    def _reworded_items(self) -> set[int]:
+        reworded = rewording.reworded_by(self.dataset, self.restored.values())
+        if self.revived:
+            revived = self.revived.keys()
+            reworded |= self.dataset.kind.links.resting_on(self.dataset.id, revived, revived).showing
+        return reworded
+
+    def _answered_since(self) -> set[int]:
+        """What people said here of the corrected wording cannot count for the earlier one."""
+        made = self.entry.made.timestamp()
+        return {
+            answer.id
+            for answer in self.removal.stored
+            if answer.item_id in self.reworded and answer.created and answer.created > made
+        }
 
     def _heirs(self, in_use: InUse) -> dict[int, int]:
         """For each of its items that stays, the batch of the first import that needs it, or 0 if none does."""
         needed_by: dict[int, set[int]] = defaultdict(set)
         for answer in self.removal.staying():
             needed_by[answer.batch].add(answer.item_id)
-        for batch, item_id in self.later.filter(item__isnull=False).values_list("entry__batch", "item_id"):
-            needed_by[batch].add(item_id)
         imports = set(Entry.objects.filter(dataset=self.dataset, batch__gt=0).values_list("batch", flat=True))
         stored = Item.objects.filter(dataset=self.dataset)
         for item_id, batch in stored.filter(batch__in=imports - {self.batch}).values_list("id", "batch"):
@@ -144,7 +171,7 @@ class UndoImport(Undo):
         }
 
     def notes(self) -> list[str]:
-        notes = []
+        notes = super().notes()
         put_back = {
             "item": self.changes.filter(item__isnull=False).count(),
             "answer": len(self.revived),
@@ -153,6 +180,8 @@ class UndoImport(Undo):
         if any(put_back.values()):
             listed = ", ".join(counted(count, noun) for noun, count in put_back.items() if count)
             notes.append(f"What it corrected is put back as it was: {listed}.")
+        if self.answered_since:
+            notes.append("The answers that people have given to the corrected wording go with it.")
         if self.entry.counts.get(Corrected.DROPPED):
             notes.append("The answers that it dropped do not come back. Import them again if you want them.")
         if self.heirs:
@@ -162,7 +191,7 @@ class UndoImport(Undo):
         return notes
 
     def prepare(self) -> None:
-        self.restored = self._restored_items()
+        self.collected = len(self.removal.collected_ids())
         changes = [change for change in self.restored.values() if change.affects_grades]
         unchanged = set(self.revived.values()) - {change.after.id for change in changes}
         changes += [ItemChange(item, item) for item in items.with_ids(unchanged)]
@@ -189,11 +218,12 @@ class UndoImport(Undo):
         Respondent.objects.filter(source__dataset=self.dataset, batch=self.batch).update(batch=0)
         Source.objects.filter(dataset=self.dataset, batch=self.batch).update(batch=0)
 
-    def take_effect(self, by: str, collected: int) -> None:
+    def take_effect(self, by: str) -> None:
         if self.leaves_nothing:
             hide_dataset(self.dataset)
             return
         item_changes.write([change.after for change in self.restored.values()])
+        rewording.count_revision(self.reworded)
         for chunk in chunked(self.revived):
             Answer.objects.filter(id__in=chunk).update(superseded=False)
         regrading.store(self.grades)
@@ -201,7 +231,7 @@ class UndoImport(Undo):
             Respondent.objects.filter(id=respondent_id).update(**before)
         self._restore_budgets()
         self.changes.delete()
-        self.mark_as_undone(collected)
+        self.mark_as_undone(self.collected)
         Dataset.objects.filter(id=self.dataset.id, batch=self.batch).update(batch=0)
         PendingImport.objects.create(id=self.batch)
         self.removal.hide(self.batch)
@@ -213,7 +243,7 @@ class UndoImport(Undo):
         for source_id, before in budgets.values_list("source", "before"):
             Source.objects.filter(id=source_id).update(**before)
 
-    def carry_out(self, by: str, collected: int) -> None:
-        super().carry_out(by, collected)
+    def carry_out(self, by: str) -> None:
+        super().carry_out(by)
         if self.revived and not self.leaves_nothing:
             add_made_items(self.dataset, made_from(self.dataset.kind, self.revived))

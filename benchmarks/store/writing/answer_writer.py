@@ -2,14 +2,15 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from django.db import transaction
+from msgspec.json import decode
 
-from benchmarks.errors import UserError
+from benchmarks.errors import UserError, quoted
 from benchmarks.store.db import chunked, insert_many, to_json
 from benchmarks.store.item_changes import difference
 from benchmarks.store.kind_rules import KindRules
 from benchmarks.store.rows import AnswerRow, Graded, ItemRow, Remark, Role, Row, Status, Who
 from benchmarks.store.writing.item_writer import ItemWriter
-from benchmarks.store.writing.ledger import Incoming, Ledger, Outcome, Stored
+from benchmarks.store.writing.ledger import UNSAID, Incoming, Ledger, Outcome, Stored
 from benchmarks.store.writing.matching import blaming_row, match
 
 COLUMNS = (
@@ -57,7 +58,7 @@ class AnswerWriter:
         self.may_correct = may_correct
         self.changes: dict[int, AnswerChange] = {}  # by the id of the stored answer
         self.retried: list[int] = []  # stored failures and marks, which any later answer replaces
-        self.confirmed: set[int] = set()  # the stored answers of people that the import repeats
+        self.restored = 0  # from the saved copy of answers that were removed
         # The sources of which the import repeats some answers, and those whose unnamed people it adds to or lacks.
         self._repeated: set[int] = set()
         self._added_to: set[int] = set()
@@ -75,6 +76,8 @@ class AnswerWriter:
         others = []
         for row, item in matched:
             with blaming_row(row):
+                if row.is_gathered:
+                    self._complete(row, item, ledger)
                 answer = self._grade(row, item)
                 stored = ledger.take_same(answer) if ledger.unmatched else None
                 if not stored:
@@ -91,6 +94,13 @@ class AnswerWriter:
         self._write(new)
         return unknown
 
+    def _complete(self, row: AnswerRow, item: ItemRow, ledger: Ledger) -> None:
+        """Its file may hold only the rows that are corrected."""
+        stored = ledger.other_at(((item.id, *self.sources.ids(row)), row.attempt))
+        if stored and stored.outcome.value:
+            earlier = decode(stored.outcome.value)
+            row.reply = self.kind.links.completed(item, row.reply, earlier, self.item_writer.identities_seen)
+
     def _grade(self, row: AnswerRow, item: ItemRow) -> Incoming:
         graded = self.kind.grade_row(item, row)
         value = None if graded.value is None else to_json(graded.value)
@@ -105,7 +115,7 @@ class AnswerWriter:
         """The row gives the stored answer, but perhaps in other words or with another confidence."""
         row = answer.row
         self._repeated.add(self.sources.stored[row.source].id)
-        differences = [difference(name, stored.figures[name], getattr(row, name)) for name in stored.other_figures(row)]
+        differences = [difference(name, stored.details[name], getattr(row, name)) for name in stored.other_details(row)]
         is_reworded = bool(answer.text) and answer.text != stored.text and not row.is_exported
         if is_reworded and self.may_correct and not stored.is_collected:
             differences.append(difference("reply", stored.text, answer.text))
@@ -113,8 +123,6 @@ class AnswerWriter:
             self._note_change(answer, stored, differences)
             return True
 
-        if row.who != Who.MODEL:
-            self.confirmed.add(stored.id)
         self.summary.remark("answers already stored")
         if is_reworded:
             self.summary.remark("of those, the same answer in other words, which --update would take", row.key)
@@ -138,9 +146,7 @@ class AnswerWriter:
         if stored and not may_repeat and row.status == Status.FAILED:
             self.summary.remark("left out, failed calls that have an answer by now", row.key)
             return None
-        # Where there can be several answers, another one is a correction only in a file that is otherwise the same.
-        is_the_same_file = source_id in self._repeated and (self.may_correct or not is_unnamed)
-        if stored and (not may_repeat or is_the_same_file):
+        if stored and (not may_repeat or self._is_meant_to_replace(row, source_id)):
             ledger.replace(stored, answer)
             was = _in_words(stored.text, stored.outcome)
             self._note_change(answer, stored, [difference("answer", was, _in_words(answer.text, answer.outcome))])
@@ -148,6 +154,8 @@ class AnswerWriter:
 
         if is_unnamed:
             self._added_to.add(source_id)
+        if stored and row.respondent:
+            self.summary.remark("added beside the same rater's earlier one, which --update would replace", row.key)
         if may_repeat:
             return ledger.next_trial(answer)
         if ledger.take_place(answer):
@@ -155,14 +163,28 @@ class AnswerWriter:
         self.summary.remark("answers already stored")
         return None
 
+    def _is_meant_to_replace(self, row: AnswerRow, source_id: int) -> bool:
+        """Where there can be several answers, it takes two of these three signs to tell a correction from one more."""
+        is_the_same_file = source_id in self._repeated
+        return sum([self.may_correct, bool(row.respondent), is_the_same_file]) >= 2
+
     def _note_change(self, answer: Incoming, stored: Stored, differences: list[str]) -> None:
         row = answer.row
         whose = f"{row.respondent} ({row.source})" if row.respondent else row.source
-        text = f"{whose} on {row.key}: {'; '.join(differences)}"
+        is_a_prompt = answer.item.role == Role.SUBJECT and "text" in answer.item.content  # its key is only a digest
+        name = quoted(answer.item.content["text"]) if is_a_prompt else row.key
+        text = f"{whose} on {name}: {'; '.join(differences)}"
         if stored.is_collected:
             raise UserError(f"a file cannot change an answer that a person gave here. {text}")
         self.changes[stored.id] = AnswerChange(row.place, text)
         answer.is_a_correction = True
+        # What the file does not say stays, unless it followed from the answer that is replaced.
+        outdated = [] if answer.outcome == stored.outcome else ["verdict"]
+        if answer.graded.confidence is not None:
+            outdated.append("confidence")
+        for detail, value in stored.details.items():
+            if getattr(row, detail) in UNSAID and detail not in outdated:
+                setattr(row, detail, value)
 
     def _refuse_what_could_be_other_people(self, ledger: Ledger, place: str) -> None:
         self._lacking.update(ledger.sources_with_unrepeated_people())
@@ -196,6 +218,10 @@ class AnswerWriter:
         row, graded = answer.row, answer.graded
         if not answer.is_a_correction:
             self.summary.answers[row.source] += 1
+        if row.was_removed:
+            self.restored += 1
+            if row.exported_score not in (None, graded.score):
+                self.summary.remark("saved answers that get another grade from the item as it is now", row.key)
         if answer.item.role == Role.RETIRED:
             self.summary.remark("answers to retired items, which no report counts", row.key)
         if graded.status == Status.UNREADABLE:

@@ -125,6 +125,9 @@ class Batch:
                 " ".join(["There are no items in this import, so no dataset was made.", *self.summary.lines()[1:]])
             )
 
+        if not is_new:
+            for name in self.sources.new_subjects():
+                self.summary.remark("names that are new to this dataset, and have no answers in it", name)
         if self.summary.items:
             retire_new_parts(dataset)
         corrections = Corrections(dataset, self.kind, answer_writer, self.options)
@@ -199,7 +202,9 @@ class Batch:
         """The entry is a part of the batch, so it is published with it or swept away with it."""
         changes = list(chain(corrections.changes(), self.sources.earlier_budgets(self.summary.answers)))
         if changes or self.summary.items or self.summary.answers:
-            description = f"{self.options.origin}: {self.summary.added()}"
+            description = self.options.origin
+            if self.summary.items or self.summary.answers:
+                description += f"; {self.summary.added()}"
             entry = history.record(
                 dataset, Entry.Action.IMPORT, description, self.options.by, corrections.counts, batch
             )

@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import chain
 
-from benchmarks.errors import UserError, counted
-from benchmarks.store import item_changes, regrading
+from benchmarks.errors import UserError, counted, quoted
+from benchmarks.store import item_changes, regrading, rewording
 from benchmarks.store.db import chunked
 from benchmarks.store.history import Corrected
 from benchmarks.store.item_changes import ItemChange, difference
 from benchmarks.store.kind_rules import KindRules
-from benchmarks.store.models import Answer, Change, Dataset, Item, PendingImport, Respondent
+from benchmarks.store.models import Answer, Change, Dataset, PendingImport, Respondent
 from benchmarks.store.removal import Removal
-from benchmarks.store.rows import Who
+from benchmarks.store.rows import Status, Who
 from benchmarks.store.writing.answer_writer import AnswerWriter
 from benchmarks.store.writing.options import Options
 
@@ -35,6 +35,7 @@ class Corrections:
         self.inclusions = list(writer.sources.changed_inclusions())
         self.counts: Counter[str] = Counter()
         self.grades: list[regrading.NewGrade] = []
+        self.reworded: set[int] = set()
         self.removal = Removal(dataset)
 
     def prepare(self, release: Release) -> None:
@@ -49,6 +50,7 @@ class Corrections:
             if change.after.tags.keys() - change.before.tags.keys():
                 self.summary.remark("items given a new tag", change.after.key)
         self.counts[Corrected.ANSWER] = len(self.writer.changes)
+        self.counts[Corrected.RESTORED] = self.writer.restored
         self.counts[Corrected.INCLUDED] = len(self.inclusions)
 
         self._follow_into_copies()
@@ -70,6 +72,7 @@ class Corrections:
     def publish(self) -> None:
         """The caller holds a transaction, and sweeps afterwards."""
         item_changes.write([change.after for change in self.items.values()])
+        rewording.count_revision(self.reworded)
         regrading.store(self.grades)
         for chunk in chunked(self._replaced_answers()):
             Answer.objects.filter(id__in=chunk).update(superseded=True)
@@ -116,10 +119,11 @@ class Corrections:
 
         people: dict[int, int] = {}  # each answer's item
         models = 0
-        for chunk in chunked(self._reworded_items() | resting.showing | outdated):
+        self.reworded = rewording.reworded_by(self.dataset, self.items.values()) | set(resting.showing)
+        for chunk in chunked(self.reworded | outdated):
             answers = Answer.objects.current().given().filter(item_id__in=chunk)
             for answer_id, item_id, who in answers.values_list("id", "item_id", "source__who"):
-                if answer_id in self.writer.confirmed or answer_id in self.writer.changes:
+                if answer_id in self.writer.changes:
                     continue
                 if who != Who.MODEL:
                     people[answer_id] = item_id
@@ -145,22 +149,14 @@ class Corrections:
         }
         self.summary.remarks.update({text: count for text, count in counts.items() if count})
 
-    def _reworded_items(self) -> set[int]:
-        reworded = {item_id for item_id, change in self.items.items() if change.is_reworded}
-        stored = Item.objects.filter(dataset=self.dataset)
-        for chunk in chunked([self.items[item_id].before.key for item_id in reworded]):
-            reworded.update(stored.children_of(chunk).values_list("id", flat=True))
-        regraded = {item_id for item_id, change in self.items.items() if change.affects_grades}
-        return reworded.union(self.kind.links.quoting(self.dataset.id, regraded))
-
     def _ask_about(self, people: dict[int, int]) -> str:
         return "\n".join(
             [
                 "The corrections change what people were shown:",
                 *self.summary.corrections,
                 f"People gave {counted(len(people), 'answer')} to {counted(len(set(people.values())), 'item')} "
-                "before these corrections. Keep them if the change is slight. Dropped ones are asked for again, "
-                "in a study that is open.",
+                "before these corrections. Keep them if the change is slight.",
+                "Dropped ones do not come back with an undo, but a copy is saved of those that were given here.",
                 HOW_TO_CHOOSE,
             ]
         )
@@ -172,6 +168,9 @@ class Corrections:
         if changes:
             changed = counted(sum(grade.is_a_change for grade in self.grades), "grade")
             self.summary.notes.append(f"The answers to the corrected items were graded again, and {changed} changed.")
+        for grade in self.grades:
+            if grade.after.status == Status.UNREADABLE != grade.before.status:
+                self.summary.remark("replies that can no longer be read", quoted(grade.raw))
         overruled = 0
         for chunk in chunked(change.after.id for change in changes):
             overruled += Answer.objects.current().filter(item_id__in=chunk, overruled__isnull=False).count()

@@ -25,6 +25,7 @@ class StoredItem(NamedTuple):
     role: str = ""
     tags: str = ""  # JSON
     cluster: str = ""
+    identity: str = ""
 
 
 class ItemWriter:
@@ -38,6 +39,7 @@ class ItemWriter:
         self.summary = summary
         self.changes: dict[int, ItemChange] = {}
         self.digests_seen: dict[int, str] = {}  # by id, of the first row for each earlier item
+        self.identities_seen: set[str] = set()  # that those had
         self._new_identities: dict[str, str] = {}  # with the keys of the changed items that will have them
 
     def aliases(self, names: Iterable[str]) -> dict[str, str]:
@@ -63,7 +65,10 @@ class ItemWriter:
             found = stored.get((row.key, row.ask))
             twin = twins.get(row.identity) if row.merge else None
             if aliases.get(row.key, twin) != twin:
-                raise UserError(f"{row.place}: {row.key} is already the name of another item.")
+                raise UserError(
+                    f"{row.place}: {row.key} is a second name of the item {aliases[row.key]}, which differs from this "
+                    f"row. To correct that item, call it {aliases[row.key]}. Otherwise give this row a new id."
+                )
             if twin and row.key == row.identity:  # it has no name of its own to remember
                 continue
             if not found and twin and twin != row.key:
@@ -113,6 +118,7 @@ class ItemWriter:
             return False
 
         self.digests_seen[stored.id] = digest
+        self.identities_seen.add(stored.identity)
         if stored.role == Role.RETIRED:
             self.summary.remark("items that were retired, and stay so", row.key)
         stored_tags = decode(stored.tags) if row.tags else {}

@@ -13,11 +13,12 @@ from benchmarks.store.rows import AnswerRow, Graded, ItemRow, Status
 
 Chain = tuple[int, int, int | None]  # an item, a source and a respondent
 Place = tuple[Chain, int]  # and an attempt
-FIGURES = ("verdict", "confidence", "confidence_before", "seconds")
+DETAILS = ("verdict", "confidence", "confidence_before", "seconds", "explanation")
+UNSAID = (None, "")
 
 STORED = f"""
     SELECT item_id, source_id, respondent_id, attempt, id, batch, trial, value, status, raw, created,
-           {", ".join(FIGURES)}
+           {", ".join(DETAILS)}
     FROM benchmarks_answer
     WHERE item_id IN ({{}}) AND NOT superseded AND source_id + 0 IN ({{}})
 """  # the sum keeps the planner to the items' index
@@ -52,11 +53,11 @@ class Stored(NamedTuple):
     outcome: Outcome
     text: str
     is_collected: bool
-    figures: dict[str, float | None]
+    details: dict[str, float | str | None]
 
-    def other_figures(self, row: AnswerRow) -> list[str]:
+    def other_details(self, row: AnswerRow) -> list[str]:
         """The names of those that the row gives another value."""
-        return [name for name, figure in self.figures.items() if getattr(row, name) not in (None, figure)]
+        return [name for name, value in self.details.items() if getattr(row, name) not in (*UNSAID, value)]
 
 
 class Ledger:
@@ -71,9 +72,9 @@ class Ledger:
     def _note(self, row: tuple, batch: int) -> None:
         chain = row[:3]
         attempt, answer_id, stored_batch, trial, value, status, raw, created = row[3:11]
-        figures = dict(zip(FIGURES, row[11:], strict=True))
+        details = dict(zip(DETAILS, row[11:], strict=True))
         if value is None:
-            outcome = Outcome(None, status, figures["verdict"])
+            outcome = Outcome(None, status, details["verdict"])
             text = raw
         else:
             decoded = decode(value)
@@ -82,7 +83,7 @@ class Ledger:
         self.first[chain, attempt] = outcome
         self.trials[chain] = max(self.trials[chain], trial + 1)
         if stored_batch != batch:
-            stored = Stored(answer_id, trial, outcome, text, created is not None, figures)
+            stored = Stored(answer_id, trial, outcome, text, created is not None, details)
             self.unmatched.setdefault((chain, attempt), []).append(stored)
 
     def take_same(self, answer: Incoming) -> Stored | None:
@@ -94,7 +95,7 @@ class Ledger:
             same = [stored for stored in replies if stored.text == answer.text]
         if not same:
             return None
-        best = min(same, key=lambda stored: (stored.text != answer.text, len(stored.other_figures(answer.row))))
+        best = min(same, key=lambda stored: (stored.text != answer.text, len(stored.other_details(answer.row))))
         self.unmatched[answer.place].remove(best)
         return best
 

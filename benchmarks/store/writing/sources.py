@@ -115,6 +115,10 @@ class Sources:
         self.subjects.add(name)
         return self.stored[name].id
 
+    def new_subjects(self) -> list[str]:
+        """Such as a misspelt model, or one under the name that it had before a renaming."""
+        return [name for name, source in self.stored.items() if source.batch == self.batch and not source.who]
+
     def add_respondents(self, rows: Iterable[AnswerRow]) -> None:
         new = {}
         for row in rows:

@@ -5,7 +5,7 @@ from pytest import approx
 
 from annotation.kinds.highlight import highlighted
 from benchmarks.store import items
-from benchmarks.store.models import Dataset, Item
+from benchmarks.store.models import Item
 from tests.support.datasets import estimates, exported, load, one, read_table, write_table
 
 pytestmark = pytest.mark.django_db
@@ -17,7 +17,7 @@ def subjects(kind):
 
 
 def share_highlighted():
-    found = list(items.every(Dataset.objects.get().id, "ask = ''"))
+    found = list(items.every(Item.objects.filter(ask="")))
     responses = {item.key: item.content["text"] for item in found}
     sentences = [item for item in found if item.content["type"] == "sentence"]
     pages = (highlighted(responses[s.parent], s.content["text"], s.content["occurrence"]) for s in sentences)
