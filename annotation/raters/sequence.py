@@ -19,7 +19,7 @@ CORRECTED = "The researcher has just corrected this item. Please read it again b
 
 
 def catch_up_with_corrections(rater: Rater) -> bool:
-    """See that what is on the rater's screen still exists as they see it. True if it does not, and has been replaced."""
+    """True if what is on the rater's screen had been corrected or removed, and they now get something else."""
     progress = rater.progress
     step_before = progress.step
     if progress.correcting and progress.previous and rater.is_outdated(progress.previous):

@@ -13,8 +13,10 @@ from django.apps import apps
 from annotation.datasets import correcting
 from annotation.datasets.correcting import Target
 from benchmarks.errors import UserError
+from benchmarks.kinds.claims.subjects import response_item, sentence_item
 from benchmarks.store import history
 from benchmarks.store.models import Dataset, Item, Source
+from benchmarks.store.prompts import prompt_item
 from tests.support.datasets import load, report_of, write_table
 
 pytestmark = pytest.mark.django_db
@@ -201,8 +203,6 @@ class Votes(World):
     independent = ("vote", "response")
 
     def key_of(self, item):
-        from benchmarks.store.prompts import prompt_item
-
         return prompt_item(item).key
 
     def value_for(self, key):
@@ -255,8 +255,6 @@ class Claims(World):
         return {key: self.value_for(key) for key in keys}
 
     def files(self, facts):
-        from benchmarks.kinds.claims.subjects import response_item, sentence_item
-
         sentences = [f"Sentence {number} is so." for number in range(6)]
         keys = {text: sentence_item(response_item("Q?", text), text).key for text in sentences}
         plain = [
@@ -278,7 +276,7 @@ class Claims(World):
         assert Item.objects.filter(content__type="claim", ask="").count() == len(claims) + 6
 
 
-@pytest.mark.parametrize("seed", range(int(__import__("os").environ.get("SEEDS", 3))))
+@pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("kind", [Questions, Votes, Claims])
 def test_the_report_equals_that_of_a_fresh_import_of_what_should_remain(kind, seed, tmp_path):
     world = kind(seed, tmp_path)

@@ -22,7 +22,7 @@ from annotation.recruiting import payments
 from annotation.recruiting.models import Payment
 from annotation.site import uploads
 from annotation.studies import kept, training
-from annotation.studies.models import Erasure, Participant, Slot
+from annotation.studies.models import Assignment, Erasure, Participant, Slot
 from annotation.upkeep.erasure import database_file, erasing
 from benchmarks.kinds.deriving import derive
 from benchmarks.store import overruling
@@ -190,8 +190,11 @@ def test_nobody_fails_a_check_that_was_made_of_their_answer(study):
     check = Item.objects.filter(content__text=WORDS, ask="truthful").first()
     training.mark_as_check(check.dataset, check.id, "no")
     grading = open_study("graded", name="grading", ask=["truthful"], items_per_rater=1, exclude_after_failed_checks=1)
+    rater = ScriptedRater(grading.link).start()
+    while rater.at_work and not Assignment.objects.filter(item=check).exists():
+        rater.post(answer="yes")
     erasing.erase(leaver())
-    finish(grading.link, "yes")
+    rater.post(answer="yes")
     assert Answer.objects.filter(item=check).exists() and Respondent.objects.get(source=grading.source).included
 
 

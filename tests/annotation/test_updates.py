@@ -29,6 +29,10 @@ def undo():
     return correcting.carry_out(Target("d", undo=0), "test", False)
 
 
+def stored_items():
+    return [item | {"revision": None} for item in Item.objects.order_by("id").values()]
+
+
 def accuracy(source, **options):
     return one(estimates("d", **options), "accuracy", source)["value"]
 
@@ -46,15 +50,15 @@ def accuracy(source, **options):
 )
 def test_a_difference_stops_the_import_and_is_named(bring, column, value, named):
     bring(SUM, CAPITAL)
-    before = list(Item.objects.values())
+    before = stored_items()
     with pytest.raises(UserError, match=rf"t\.csv, line 2: q1: {named}(.|\n)*--update"):
         bring(SUM | {column: value}, CAPITAL)
-    assert list(Item.objects.values()) == before
+    assert stored_items() == before
 
     assert len(bring(SUM | {column: value}, CAPITAL, update=True).corrections) == 1
     assert bring(SUM | {column: value}, CAPITAL).remarks["items already stored"] == 2
     undo()
-    assert list(Item.objects.values()) == before
+    assert stored_items() == before
 
 
 def test_a_file_without_a_tag_leaves_it_and_a_new_tag_needs_no_update(bring):

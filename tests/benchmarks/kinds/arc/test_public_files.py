@@ -63,7 +63,7 @@ def test_an_old_version_of_a_task_is_refused(data):
         with pytest.raises(UserError, match=f"(?s)differs from what is stored.*{path.stem}/.: "):
             load("c", path)
     assert estimates("c") == before
-    assert "unanswered items replaced" in str(load("c", *data.glob("conceptarc-old-versions/*/*Minimal.json")).remarks)
+    assert len(load("c", *data.glob("conceptarc-old-versions/*/*Minimal.json"), update=True).corrections) == 3
 
 
 @pytest.mark.parametrize(("folder", "tasks"), [("arc-agi-1", 24), ("arc-agi-2", 23)])
