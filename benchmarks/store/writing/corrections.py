@@ -44,6 +44,7 @@ class Corrections:
         if differences and not self.options.update:
             raise UserError(_refusal(differences))
         self._refuse_to_exclude_participants()
+        self.summary.corrected = len(differences)
         self.summary.corrections = _listed([text for _, text in differences])
         for change in self.items.values():
             self.counts.update(change.sorts())
@@ -152,7 +153,7 @@ class Corrections:
     def _ask_about(self, people: dict[int, int]) -> str:
         return "\n".join(
             [
-                "The corrections change what people were shown:",
+                "Among these corrections, some change what people were shown:",
                 *self.summary.corrections,
                 f"People gave {counted(len(people), 'answer')} to {counted(len(set(people.values())), 'item')} "
                 "before these corrections. Keep them if the change is slight.",

@@ -17,7 +17,8 @@ class Summary:
     answers: Counter[str] = field(default_factory=Counter)  # new ones, by source
     remarks: Counter[str] = field(default_factory=Counter)
     examples: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    corrections: list[str] = field(default_factory=list)
+    corrected: int = 0
+    corrections: list[str] = field(default_factory=list)  # the first of those, in words
     notes: list[str] = field(default_factory=list)  # on what followed from the corrections
 
     def remark(self, text: str, example: str = "") -> None:
@@ -29,7 +30,8 @@ class Summary:
         return f"added {counted(self.items.total(), 'item')} and {counted(self.answers.total(), 'answer')}"
 
     def lines(self) -> list[str]:
-        lines = [f"{self.dataset} ({self.kind}): {self.added()}."]
+        corrected = f", and made {counted(self.corrected, 'correction')}" if self.corrected else ""
+        lines = [f"{self.dataset} ({self.kind}): {self.added()}{corrected}."]
         if len(self.items) > 1:
             lines.append("Items: " + ", ".join(f"{count:,} {role}" for role, count in self.items.most_common()))
         lines += [f"{source}: {counted(count, 'answer')}" for source, count in self.answers.most_common(MOST_SOURCES)]
