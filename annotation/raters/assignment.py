@@ -13,16 +13,15 @@ from benchmarks.store.rows import Role, Status
 from benchmarks.store.writing.single import Given
 
 LOOK_BACK_EVERY = 50  # items
-# An item's slots outlive it for a moment: it is hidden or retired first, and they are dropped in chunks.
+# For those who take no slot. The others find out from the item, which their step reads anyway.
 IN_USE = f"""
-    (SELECT 1 FROM benchmarks_item i WHERE i.id = s.item_id AND i.role <> '{Role.RETIRED}' AND {PUBLISHED}) IS NOT NULL
+    (SELECT 1 FROM benchmarks_item i WHERE i.id = s.item_id AND i.role = '{Role.SCORED}' AND {PUBLISHED}) IS NOT NULL
 """
 # A scalar subquery is one index probe for each candidate, whatever the planner believes and however much the rater
 # has seen. NOT IN grows with the rater's history; NOT EXISTS can become a scan when the statistics are stale.
-UNSEEN_OPEN = f"""
+UNSEEN_OPEN = """
     FROM annotation_slot s WHERE s.study_id = %s AND s.participant_id IS NULL AND
     (SELECT 1 FROM annotation_assignment a WHERE a.participant_id = %s AND a.family = s.family LIMIT 1) IS NULL
-    AND {IN_USE}
 """
 
 
@@ -48,12 +47,12 @@ def lease(rater: Rater) -> bool:
 
 def next_lease(rater: Rater) -> Lease | None:
     """Take the next item out of those that the rater holds, passing over any that are no longer in use."""
-    progress = rater.progress
-    while progress.leases and not rater.is_in_use(progress.leases[0].item):
-        give_back(progress.leases.pop(0).slot)
-    if not lease(rater):
-        return None
-    return progress.leases.pop(0)
+    while lease(rater):
+        held = rater.progress.leases.pop(0)
+        if rater.is_in_use(held.item):
+            return held
+        drop_slot(held.slot)
+    return None
 
 
 def _claim(rater: Rater) -> list[Lease]:
@@ -77,7 +76,8 @@ def _without_a_slot(rater: Rater) -> list[Lease]:
     study_id = rater.rules.study_id
     already_seen = rater.progress.rated if rater.is_preview else 0  # a preview leaves no record of what it showed
     rows = query(
-        f"SELECT item_id, family {UNSEEN_OPEN} ORDER BY position LIMIT 1 OFFSET %s", [study_id, rater.id, already_seen]
+        f"SELECT item_id, family {UNSEEN_OPEN} AND {IN_USE} ORDER BY position LIMIT 1 OFFSET %s",
+        [study_id, rater.id, already_seen],
     )
     if not rows and rater.is_preview:  # of a study that is full
         rows = query(
@@ -178,8 +178,9 @@ def take_if_open(rater: Rater, item_id: int) -> None:
     )
 
 
-def give_back(slot_id: int) -> None:
-    execute("UPDATE annotation_slot SET participant_id = NULL WHERE id = %s AND NOT filled", [slot_id])
+def drop_slot(slot_id: int) -> None:
+    """One whose item is no longer in use. An exclusion can open a retired item's slot again."""
+    execute("DELETE FROM annotation_slot WHERE id = %s AND NOT filled", [slot_id])
 
 
 def release(rater: Rater, filled_too: bool = False) -> None:

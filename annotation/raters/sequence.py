@@ -31,7 +31,7 @@ def catch_up_with_corrections(rater: Rater) -> bool:
     if showing and rater.is_gone(showing.item):
         progress.notice = ("", WITHDRAWN + NEXT_ONE)
         progress.step += 1
-        assignment.give_back(showing.slot)
+        assignment.drop_slot(showing.slot)
         if rater.stage == Stage.PRACTICE:
             next_practice(rater)
         else:
