@@ -22,6 +22,7 @@ from benchmarks.files.documents import Document
 from benchmarks.store.db import exclusively
 from benchmarks.store.kind_rules import KindRules
 from benchmarks.store.models import Answer, Dataset, Source
+from benchmarks.store.rehearsal import rehearse
 from benchmarks.store.rows import Who
 from benchmarks.store.writing.batch import serving
 
@@ -72,8 +73,7 @@ def create(dataset: Dataset, protocol: Protocol, state: str = Study.State.OPEN) 
             raise UserError(f"There is already a study named {protocol.name!r}.")
         if Source.with_pending.filter(dataset=dataset, name=protocol.name).exists():
             raise UserError(f"{dataset.name} already has answers under the name {protocol.name!r}. Choose another.")
-        dataset = serving(dataset, page_with(kinds_for(dataset), protocol.__struct_fields__).kind)
-        protocol = _prepared(dataset, protocol)
+        dataset, protocol = _made_ready(dataset, protocol)
         with transaction.atomic():
             source = Source.objects.create(
                 dataset=dataset, name=protocol.name, who=Who.PEOPLE, attempts=protocol.budget
@@ -130,6 +130,19 @@ def delete(study: Study) -> None:
                 raise UserError("Only a study that is not open and has no answers can be deleted.")
             discarding.hide(study)
         discarding.discard(study)
+
+
+def _made_ready(dataset: Dataset, protocol: Protocol) -> tuple[Dataset, Protocol]:
+    """The dataset with all that a new study needs. Where a refusal would leave much behind, it is tried out first."""
+    kind = page_with(kinds_for(dataset), protocol.__struct_fields__).kind
+
+    def make_ready() -> tuple[Dataset, Protocol]:
+        served = serving(dataset, kind)
+        return served, _prepared(served, protocol)
+
+    if kind not in dataset.kind.parts or sampler.may_be_too_large(dataset, protocol):
+        rehearse(make_ready)
+    return make_ready()
 
 
 def _prepared(dataset: Dataset, protocol: Protocol, study: Study | None = None) -> Protocol:

@@ -38,6 +38,12 @@ def check_size(dataset: Dataset, protocol: Protocol, study: Study | None = None)
         _refuse_over_the_limit(total)
 
 
+def may_be_too_large(dataset: Dataset, protocol: Protocol) -> bool:
+    """A quick guess, for a study whose items are yet to be made: one for each stored item and ask."""
+    items = Item.with_pending.filter(dataset=dataset).count() * max(len(protocol.asks), 1)
+    return items * protocol.raters_per_item > MOST_SLOTS
+
+
 def top_up(study: Study, protocol: Protocol) -> int:
     """Add the slots that the study lacks under this protocol, and return how many. Calling it again adds none.
 

@@ -3,6 +3,7 @@ import pytest
 from annotation.datasets import correcting, model_runs
 from annotation.datasets.correcting import Target
 from annotation.datasets.publishing import publish_to
+from annotation.studies import sampler
 from benchmarks.errors import UserError
 from benchmarks.progress import quietly
 from benchmarks.store.models import Dataset, Item
@@ -83,3 +84,17 @@ def test_a_criterion_cannot_share_the_name_of_an_ask():
     open_study("d", checks=0, **STUDIES["claims"][0])
     with pytest.raises(UserError, match="is an ask of claims"):
         open_study("d", name="votes", criterion="relevant", question="Which is more relevant?")
+
+
+@pytest.mark.parametrize("first", ["nothing", "votes", "claims"])
+@pytest.mark.django_db(transaction=True)
+def test_a_refused_study_leaves_the_dataset_as_it_was(first, monkeypatch, tmp_path):
+    if first == "votes":
+        open_study("d", checks=0, **STUDIES["votes"][0])
+    elif first == "claims":
+        load("d", tmp_path / "r.csv", kind="claims")
+    before = list(Dataset.objects.values()), Item.with_pending.count()
+    monkeypatch.setattr(sampler, "MOST_SLOTS", 1000)
+    with pytest.raises(UserError, match="up to 1,000 answers"):
+        open_study("d", name="large", ask=["verifiable"], raters_per_item=100)
+    assert (list(Dataset.objects.values()), Item.with_pending.count()) == before

@@ -80,7 +80,13 @@ def test_a_study_or_an_edit_over_the_limit_writes_nothing(puzzle_study, monkeypa
             lifecycle.revise(study, replace(study.rules.protocol, raters_per_item=501))
         with pytest.raises(UserError, match="up to 6,000 answers"):
             open_study("d", name="large", raters_per_item=501, practice=True)
-    assert {statement["sql"].split()[0] for statement in statements} <= {"SELECT", "DECLARE"}
+    assert {statement["sql"].split()[0] for statement in statements} <= {
+        "SELECT",
+        "DECLARE",
+        "SAVEPOINT",
+        "ROLLBACK",
+        "RELEASE",
+    }
     assert Slot.objects.count() == 12
     lifecycle.revise(study, replace(study.rules.protocol, raters_per_item=500))
     assert Slot.objects.count() == 6000
