@@ -10,6 +10,7 @@ from argparse import Namespace
 from collections.abc import Callable
 from contextlib import closing, suppress
 from http.client import HTTPConnection
+from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import NamedTuple
 
@@ -54,7 +55,14 @@ def prepare_and_listen(prepare: Prepare, arguments: Namespace) -> None:
         log_level=LogLevels.error,
         respawn_failed_workers=True,
         workers_kill_timeout=3,
-    ).serve()
+    ).serve(target_loader=_load_application)
+
+
+def _load_application(target: str) -> Callable[..., object]:
+    """Granian's own loader would search the working folder first, where a researcher may have a `benchmarks/`."""
+    module, _, name = target.partition(":")
+    application: Callable[..., object] = getattr(import_module(module), name)
+    return application
 
 
 def _prepare_elsewhere(prepare: Prepare, arguments: Namespace) -> Plan:

@@ -136,7 +136,7 @@ def test_an_older_backup_is_migrated_and_unfinished_work_is_dropped(site, backup
     edit(
         database,
         """INSERT INTO benchmarks_pendingimport VALUES (7);
-        INSERT INTO benchmarks_dataset (name, kind_name, batch) VALUES ('half', 'arc', 7);
+        INSERT INTO benchmarks_dataset (name, kind_name, questions, batch) VALUES ('half', 'arc', '{}', 7);
         INSERT INTO annotation_job (title, work, arguments, queue, state, step, done, total, result, link)
         VALUES ('Import', 'import_upload', '{}', 'q', 'running', '', 0, 0, '', '');""",
     )

@@ -13,7 +13,7 @@ from tests.support.installation import Installation, wait_for
 THREADS_THAT_END = """
 import gc, threading
 import annotation.wsgi
-from benchmarks.db import query
+from benchmarks.store.db import query
 
 gc.disable()
 opened = []

@@ -213,7 +213,7 @@ def dump(site):
 def running_first(code):
     """Today's command, in a process that runs this code first."""
     root = str(Path(__file__).parents[2])
-    program = f"import sys; sys.path.insert(0, {root!r})\n{code}\nfrom annotation.site.cli import main; main()"
+    program = f"import sys; sys.path.insert(0, {root!r})\n{code}\nfrom annotation.cli.main import main; main()"
     return [sys.executable, "-c", program]
 
 
