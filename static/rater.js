@@ -1,27 +1,47 @@
 // What every step adds to its plain form: drafts that survive a reload, time on the item, and saves that retry.
 const main = document.querySelector("main");
 const offline = document.getElementById("offline");
-let started, earlier, written, retry, timer, pause;
+const ARMED_MS = 8000;
+let started, earlier, written, retry, timer, pause, draft, armed;
 
 const form = () => main.querySelector("form");
 const fields = () => [...form().querySelectorAll("textarea, input:not([type=hidden])")].filter((field) => field.name);
 export const elapsed = () => Math.round(earlier + performance.now() - started);
 
 // Browsers may refuse storage; the work then simply does not outlive the page.
-export function recall(part) {
+function read(name) {
   try {
-    const saved = JSON.parse(localStorage.getItem(`${location.pathname} ${part}`));
-    return saved.draft === form().dataset.draft ? saved.value : null;
+    return JSON.parse(localStorage.getItem(`${location.pathname} ${name}`));
   } catch {
     return null;
   }
 }
 
-export function keep(part, value) {
+function write(name, value) {
   try {
-    localStorage.setItem(`${location.pathname} ${part}`, JSON.stringify({ draft: form().dataset.draft, value }));
+    localStorage.setItem(`${location.pathname} ${name}`, JSON.stringify(value));
   } catch {}
 }
+
+// A draft is named for its person and its item, so that no tab can overwrite the work on another.
+export const keep = (part, value) => write(`${draft} ${part}`, value);
+
+export function recall(part) {
+  const unnamed = read(part); // where release 0.1.0 kept its one draft
+  return read(`${draft} ${part}`) ?? (unnamed?.draft === draft ? unnamed.value : null);
+}
+
+function forgetDraft() {
+  try {
+    for (const name of Object.keys(localStorage)) {
+      if (name.startsWith(`${location.pathname} ${draft} `)) localStorage.removeItem(name);
+    }
+  } catch {}
+}
+
+// These last for the whole study.
+export const keepPreference = (name, value) => write(`prefers ${name}`, value);
+export const recallPreference = (name) => read(`prefers ${name}`);
 
 const isChoice = (field) => field.type === "radio" || field.type === "checkbox";
 
@@ -38,6 +58,8 @@ function keepDraft() {
 }
 
 function begin() {
+  if (draft && draft !== form()?.dataset.draft) forgetDraft();
+  draft = form()?.dataset.draft;
   if (!form()) return;
   const { ms = 0, values = {}, written: counted } = recall("form") ?? {};
   written = counted ?? { typed: textLength(), pasted: 0 };
@@ -48,20 +70,53 @@ function begin() {
   }
 }
 
+export function countAsTyped(characters) {
+  written.typed += characters;
+}
+
 // Counts only: never which keys, nor when.
 main.addEventListener("beforeinput", ({ isTrusted, inputType, data }) => {
   if (isTrusted && inputType.startsWith("insert")) written[/Paste|Drop/.test(inputType) ? "pasted" : "typed"] += data?.length ?? 1;
 });
 main.addEventListener("input", keepDraft);
 addEventListener("pagehide", keepDraft);
-main.addEventListener("click", (event) => {
+addEventListener("storage", ({ key, newValue }) => {
+  if (newValue && key === `${location.pathname} ${draft} form`) begin(); // another tab has written more
+});
+
+// A button with `data-confirm` asks first. It stops asking at any other click, at Escape, or after a while.
+function arm(button) {
+  const cancel = Object.assign(document.createElement("button"), { type: "button", className: "quiet", textContent: "Cancel" });
+  armed = { button, cancel, label: button.textContent, timer: setTimeout(disarm, ARMED_MS) };
+  button.textContent = button.dataset.confirm;
+  button.classList.add("armed");
+  button.after(cancel);
+}
+
+function disarm() {
+  if (!armed) return;
+  const { button, cancel, label } = armed;
+  clearTimeout(armed.timer);
+  armed = null;
+  button.textContent = label;
+  button.classList.remove("armed");
+  if (document.activeElement === cancel) button.focus({ preventScroll: true });
+  cancel.remove();
+}
+
+document.addEventListener("click", (event) => {
   // The next item can arrive between the two clicks of a double click, with its button in the same place.
   if (event.detail > 1 && event.target.closest("button")?.type === "submit") return event.preventDefault();
   const button = event.target.closest("[data-confirm]");
+  if (button && button === armed?.button) return;
+  disarm();
   if (!button) return;
   event.preventDefault();
-  button.textContent = button.dataset.confirm;
-  delete button.dataset.confirm;
+  arm(button);
+}, { capture: true });
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") disarm();
+  if (event.repeat && event.key === "Enter" && event.target === armed?.button) event.preventDefault();
 });
 
 main.addEventListener("htmx:configRequest", ({ detail }) => {

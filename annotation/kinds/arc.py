@@ -64,14 +64,14 @@ class ArcPage(Page[ArcProtocol]):
     illustration = "kinds/arc/illustration.html"
     replay = "arc/replay.js"
     default_checks = 3
-    ways_out = (Status.GAVE_UP,)
+    ways_out = (Status.GAVE_UP, Status.FLAGGED)
     gives_feedback = True
 
     def instructions(self, protocol: ArcProtocol) -> str:
         return super().instructions(protocol) + (
             f"\nYou have **{counted(protocol.attempts, 'attempt')}** at each puzzle, and are told only whether an "
             "attempt was right. With your first attempt, describe the rule in your own words. If you cannot find "
-            "it, you may give up on that puzzle and go on."
+            "it, you may give up on that puzzle and go on. If a puzzle itself is faulty, flag it as broken."
         )
 
     def questions(self, protocol: ArcProtocol) -> Sequence[Choice]:

@@ -24,12 +24,14 @@ export const rotate = (grid) => make(grid[0].length, grid.length, (y, x) => grid
 export const mirror = (grid) => grid.map((row) => [...row].reverse());
 export const flip = (grid) => [...grid].reverse();
 
-// A fast drag skips cells, so paint the whole line.
-export function line(grid, [y, x], [toY, toX], value) {
+// A fast drag skips cells, so paint the whole line, as far as it is within the box.
+export function line(grid, [y, x], [toY, toX], value, box = boxOf(grid)) {
   const result = grid.map((row) => [...row]);
   const steps = Math.max(Math.abs(toY - y), Math.abs(toX - x), 1);
   for (let step = 0; step <= steps; step++) {
-    result[Math.round(y + ((toY - y) * step) / steps)][Math.round(x + ((toX - x) * step) / steps)] = value;
+    const row = Math.round(y + ((toY - y) * step) / steps);
+    const column = Math.round(x + ((toX - x) * step) / steps);
+    if (within(box, row, column)) result[row][column] = value;
   }
   return result;
 }

@@ -1,5 +1,5 @@
 // The editor's buttons. Each command has one key, shown on its button.
-export const TOOLS = { paint: ["Paint", "b"], fill: ["Fill", "f"], pick: ["Pick colour", "i"], select: ["Select", "s"] };
+export const TOOLS = { paint: ["Paint", "b"], fill: ["Fill", "f"], pick: ["Pick colour", "i"], select: ["Select", "s"], pan: ["Scroll", "p"] };
 const HISTORY = { undo: ["Undo", "z"], redo: ["Redo", "y"] };
 const WHOLE = { copyInput: ["Copy input", "t"], clear: ["Clear", "e"] };
 const PIECE = {
@@ -10,9 +10,10 @@ const PIECE = {
   flip: ["Flip ↕", "u"],
   crop: ["Crop", "x"],
 };
-const VIEW = { digits: ["Digits", "d"], safe: ["Colour-blind", "a"], zoom: ["Zoom", "m"], pan: ["Scroll", "p"] };
+const LOOK = { digits: ["Digits", "d"], safe: ["Colour-blind", "a"] };
+export const ZOOM = { zoom: ["Zoom", "m"], zoomOut: ["Smaller", "-"], zoomIn: ["Larger", "+"] };
 export const KEYS = Object.fromEntries(
-  Object.entries({ ...TOOLS, ...HISTORY, ...WHOLE, ...PIECE, ...VIEW }).map(([command, [, key]]) => [key, command]),
+  Object.entries({ ...TOOLS, ...HISTORY, ...WHOLE, ...PIECE, ...LOOK, ...ZOOM }).map(([command, [, key]]) => [key, command]),
 );
 
 const group = (name, content) => `<div role="group" aria-label="${name}">${content}</div>`;
@@ -27,17 +28,18 @@ const buttons = (name, commands) =>
       )
       .join(""),
   );
-const size = (label) => `<label>${label} <input type="number" min="1" max="30" form="none"></label>`;
+const size = (label) => `<label>${label} <input type="number" min="1" max="30" required form="none"></label>`;
 const swatches = [...Array(10).keys()].map((value) => `<button type="button" data-colour="${value}">${value}</button>`);
 
 export const CONTROLS = [
   group("Colours", swatches.join("")),
   buttons("Tools", TOOLS),
   buttons("History", HISTORY),
+  buttons("Zoom", ZOOM),
   group("Size", size("Height") + size("Width")),
   buttons("Whole grid", WHOLE),
   buttons("Selection, or the whole grid", PIECE),
-  buttons("View", VIEW),
+  buttons("View", LOOK),
   `<p class="soft hint" aria-live="polite"></p>`,
 ].join("");
 
@@ -47,5 +49,6 @@ export const HINTS = {
   pick: "Click a cell of any grid to take its colour.",
   select: "Drag on any grid to select. Drag a selection in your output to move it.",
   pan: "Drag to scroll the grid. Choose a tool to draw again.",
+  finger: "Tap a cell, or hold and then drag. Swipe to scroll, and pinch to zoom.",
   keys: "Arrows move, 0–9 paint, Space uses the tool, Shift+arrows select, Alt+arrows move a selection, G goes to the next grid, Ctrl+Enter submits.",
 };

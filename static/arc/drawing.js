@@ -37,6 +37,12 @@ export class Drawing {
     }
   }
 
+  // Returns a function that puts everything back as it is now, and leaves no trace in the history or the log.
+  checkpoint() {
+    const state = { ...this, past: [...this.past], future: [...this.future], actions: [...this.actions] };
+    return () => Object.assign(this, state);
+  }
+
   select(box) {
     [this.selection, this.lifted] = [box, null];
   }

@@ -1,9 +1,13 @@
 // <arc-editor>: turns pointers and keys into changes to the drawing, and keeps the form and the draft up to date.
-import { elapsed, keep, recall } from "../rater.js";
+import { keepPreference, recallPreference } from "../rater.js";
 import * as cells from "./cells.js";
-import { CONTROLS, HINTS, KEYS, TOOLS } from "./controls.js";
-import { Drawing } from "./drawing.js";
+import { CONTROLS, HINTS, KEYS, TOOLS, ZOOM } from "./controls.js";
+import { Draft } from "./draft.js";
 import { look, palette } from "./grid.js";
+import { Pointers } from "./pointers.js";
+import { Prose } from "./prose.js";
+import { Sizes } from "./sizes.js";
+import { View } from "./views.js";
 
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 const WITH_CONTROL = { z: "undo", y: "redo", c: "copy", v: "paste" };
@@ -19,6 +23,7 @@ class ArcEditor extends HTMLElement {
 
   disconnectedCallback() {
     this.stop.abort();
+    clearTimeout(this.pointers.timer);
   }
 
   start() {
@@ -27,34 +32,68 @@ class ArcEditor extends HTMLElement {
     [this.test, this.output] = this.querySelectorAll("arc-grid");
     this.active = this.output;
     this.querySelector(".controls").innerHTML = CONTROLS;
-    this.sizes = [...this.querySelectorAll("[type=number]")];
     this.hint = this.querySelector(".hint");
-
-    const saved = recall("grid");
-    this.drawing = new Drawing(saved ? cells.parse(saved.grid) : this.output.cells, elapsed);
-    if (saved) this.drawing.past = saved.past.map(cells.parse);
-    if (saved?.step === this.form.elements.step.value) this.drawing.actions = saved.actions;
-    else this.drawing.log("start", cells.pack(this.drawing.grid));
-    Object.assign(look, saved?.look);
+    this.draft = new Draft(this.form.elements.step.value);
+    this.drawing = this.draft.load(this.output.cells);
+    this.output.cells = this.drawing.grid;
+    Object.assign(look, recallPreference("look"));
+    this.boards = new View("boards", [this.test, this.output]);
+    this.examples = new View("examples", [...this.form.querySelectorAll(".examples arc-grid")]);
 
     this.stop = new AbortController();
-    const on = (target, type, handle) => target.addEventListener(type, handle, { signal: this.stop.signal });
+    const on = (target, type, handle, options) =>
+      target.addEventListener(type, handle, { signal: this.stop.signal, passive: false, ...options });
+    // A tab that was asleep has missed its storage events, so it also looks before it acts.
+    for (const type of ["storage", "pointerdown", "keydown"]) on(window, type, () => this.catchUp(), { capture: true });
+    this.pointers = new Pointers(this, on);
+    this.sizes = new Sizes(this, on);
+    this.prose = new Prose(this, on);
     for (const grid of this.grids) {
       Object.assign(grid, { tabIndex: grid === this.output ? 0 : -1, role: "application", ariaLabel: grid.getAttribute("name") });
-      on(grid.canvas, "pointerdown", (event) => this.press(grid, event));
-      on(grid.canvas, "pointermove", (event) => event.isPrimary && this.drag?.(grid.cellAt(event)));
-      on(grid.canvas, "lostpointercapture", () => this.release());
-      on(grid.canvas, "contextmenu", (event) => event.preventDefault());
       on(grid, "focus", () => grid.matches(":focus-visible") && this.goTo(grid, HINTS.keys));
     }
-    on(this, "click", ({ target }) => {
-      const { command, colour } = target.closest("button")?.dataset ?? {};
+    on(this.form, "click", ({ target }) => {
+      const { command, colour, examples } = target.closest("button")?.dataset ?? {};
       if (command) this.run(command);
       if (colour) this.choose(+colour);
+      if (examples) this.examples[examples]();
     });
-    on(this, "change", ({ target }) => this.sizes.includes(target) && this.run("resize"));
     on(document, "keydown", (event) => this.key(event) && event.preventDefault());
+    on(matchMedia("(prefers-color-scheme: dark)"), "change", () => this.grids.forEach((grid) => grid.paint()));
     this.show();
+  }
+
+  catchUp() {
+    if (!this.draft.isChangedElsewhere) return;
+    this.pointers.cancel();
+    this.prose.end();
+    this.drawing = this.draft.load(this.drawing.grid);
+    this.show();
+  }
+
+  viewOf(element) {
+    return element.closest(".examples:has(arc-grid)") ? this.examples : this.boards;
+  }
+
+  // Returns a function that takes back whatever is done from now on.
+  checkpoint() {
+    const { tool, colour, clipboard, active } = this;
+    const restoreDrawing = this.drawing.checkpoint();
+    const lookBefore = { ...look };
+    const marks = this.grids.map(({ selection, cursor, showCursor }) => ({ selection, cursor, showCursor }));
+    const restoreViews = [this.boards.checkpoint(), this.examples.checkpoint()];
+    return () => {
+      restoreDrawing();
+      Object.assign(this, { tool, colour, clipboard, active });
+      this.setLook(lookBefore);
+      this.grids.forEach((grid, index) => Object.assign(grid, marks[index]));
+      for (const restore of restoreViews) restore();
+      this.show();
+    };
+  }
+
+  setLook(change) {
+    keepPreference("look", Object.assign(look, change));
   }
 
   get selection() {
@@ -78,18 +117,16 @@ class ArcEditor extends HTMLElement {
     this.show(hint);
   }
 
-  press(grid, event) {
-    const tool = event.button === 2 || event.altKey ? "pick" : this.tool;
-    if (!event.isPrimary || tool === "pan") return;
-    // A finger on a grid that cannot be drawn on is scrolling the page.
-    if (grid !== this.output && event.pointerType === "touch" && tool !== "pick" && tool !== "select") return;
-    grid.canvas.setPointerCapture(event.pointerId);
+  press(grid, cell, tool) {
+    this.sizes.finish();
+    this.takeBack = this.checkpoint();
     for (const other of this.grids) other.showCursor = false;
-    [this.active, grid.cursor] = [grid, grid.cellAt(event)];
+    this.active = grid;
+    grid.cursor = grid.inside(cell);
     this.use(tool);
   }
 
-  // Starts a tool at the cursor, and says what dragging on from there does.
+  // Starts a tool at the cursor, and says what dragging on from there does. A drag may leave the grid.
   use(tool) {
     const { drawing, active } = this;
     const drawable = active === this.output;
@@ -98,7 +135,8 @@ class ArcEditor extends HTMLElement {
     this.action = tool;
     if (tool === "select" && inSelection) {
       this.action = "move";
-      this.drag = (to) => {
+      this.drag = (cell) => {
+        const to = active.inside(cell);
         drawing.move(to[0] - at[0], to[1] - at[1]);
         at = to;
         this.redraw(active);
@@ -106,7 +144,7 @@ class ArcEditor extends HTMLElement {
     } else if (tool === "select") {
       this.select(cells.between(at, at));
       this.drag = (to) => {
-        this.select(cells.between(at, to));
+        this.select(cells.between(at, active.inside(to)));
         this.redraw(active);
       };
     } else if (tool === "pick" || !drawable) {
@@ -114,13 +152,14 @@ class ArcEditor extends HTMLElement {
     } else if (tool === "fill") {
       if (inSelection) drawing.colourSelection(this.colour);
       else drawing.replace(cells.flood(drawing.grid, at, this.colour));
-    } else {
+    } else if (tool === "paint") {
       this.select(null);
       drawing.replace(cells.line(drawing.grid, at, at, this.colour));
       this.drag = (to) => {
-        const before = drawing.grid;
-        drawing.replace(cells.line(before, at, (at = active.cursor = to), this.colour));
-        this.redraw(active, before);
+        drawing.replace(cells.line(drawing.grid, at, to, this.colour, active.visible));
+        at = to;
+        active.cursor = to;
+        this.redraw(active);
       };
     }
     this.redraw(active);
@@ -132,14 +171,19 @@ class ArcEditor extends HTMLElement {
     this.show();
   }
 
-  run(command) {
+  // What began as a stroke turned out to be a gesture.
+  abandon() {
+    this.drag = null;
+    this.takeBack();
+  }
+
+  run(command, view = this.boards) {
+    this.sizes.finish();
     const { drawing, output, active, selection } = this;
     const piece = () => (selection ? cells.cut(active.cells, selection) : active.cells);
-    const size = (index) => Math.max(1, Math.min(Math.round(this.sizes[index].value) || 1, cells.MOST));
     const commands = {
       undo: () => drawing.travel(drawing.past, drawing.future, "undo"),
       redo: () => drawing.travel(drawing.future, drawing.past, "redo"),
-      resize: () => drawing.replace(cells.resize(drawing.grid, size(0), size(1))),
       copyInput: () => drawing.replace(this.test.cells),
       clear: () => (drawing.selection ? drawing.colourSelection(0) : drawing.replace(cells.colour(drawing.grid, cells.boxOf(drawing.grid), 0))),
       copy: () => {
@@ -157,15 +201,11 @@ class ArcEditor extends HTMLElement {
       rotate: () => drawing.transform(cells.rotate),
       mirror: () => drawing.transform(cells.mirror),
       flip: () => drawing.transform(cells.flip),
-      digits: () => (look.digits = !look.digits),
-      safe: () => (look.safe = !look.safe),
-      zoom: () => {
-        const zoomed = !output.zoomed;
-        for (const grid of this.grids) grid.zoomed = zoomed;
-        if (this.tool === "pan") this.tool = "paint";
-      },
+      digits: () => this.setLook({ digits: !look.digits }),
+      safe: () => this.setLook({ safe: !look.safe }),
     };
-    if (command in TOOLS || command === "pan") this.tool = command;
+    if (command in TOOLS) this.tool = command;
+    else if (command in ZOOM) view[command]();
     else commands[command]();
     drawing.commit(command);
     this.show();
@@ -174,15 +214,23 @@ class ArcEditor extends HTMLElement {
   // True if the key was ours.
   key(event) {
     const { key, target } = event;
-    if (key === "Enter" && (event.ctrlKey || event.metaKey)) return this.form.requestSubmit() ?? true;
-    if (key === "Enter" && this.sizes.includes(target)) return this.run("resize") ?? true;
-    if (target.matches("textarea, input") || this.drag) return false;
+    if (this.pointers.contact) return true; // not even to scroll the grid under the brush
+    if (key === "Enter" && (event.ctrlKey || event.metaKey)) {
+      if (this.sizes.reportValidity()) this.form.requestSubmit();
+      return true;
+    }
+    if (key === "Enter" && this.sizes.boxes.includes(target)) {
+      this.sizes.finish();
+      return true;
+    }
+    if (target.matches("textarea, input")) return false;
+    if (this.prose.takes(event)) return true;
     const letter = key.toLowerCase();
     const command = event.ctrlKey || event.metaKey ? WITH_CONTROL[letter] : !event.altKey && KEYS[letter];
     const onGrid = this.active.contains(target);
     // By position too, for keyboards whose digits need Shift.
     const digit = !event.ctrlKey && !event.metaKey && !event.altKey && (/^\d$/.test(key) ? key : event.code.match(/^Digit(\d)$/)?.[1]);
-    if (command) this.run(command === "undo" && event.shiftKey ? "redo" : command);
+    if (command) this.run(command === "undo" && event.shiftKey ? "redo" : command, this.viewOf(target));
     else if (digit) this.type(+digit, onGrid && this.output.showCursor);
     else if (key === "g" && !event.ctrlKey && !event.metaKey) this.nextGrid(onGrid);
     else if (key === "Escape") this.select(null) ?? this.show();
@@ -218,43 +266,51 @@ class ArcEditor extends HTMLElement {
       this.select(shiftKey ? cells.between(this.anchor, active.cursor) : null);
     }
     const [y, x] = active.cursor;
-    const frame = active.firstChild;
-    frame.scrollTo(x * active.side - frame.clientWidth / 2, y * active.side - frame.clientHeight / 2);
+    active.bring([y + 0.5, x + 0.5], active.middle);
     this.goTo(active, `Row ${y + 1}, column ${x + 1}: ${palette().names[(active === this.output ? drawing.grid : active.cells)[y][x]]}`);
   }
 
-  redraw(grid, before) {
+  redraw(grid) {
     Object.assign(this.output, { cells: this.drawing.grid, selection: this.drawing.selection });
     this.output.cursor = this.output.inside(this.output.cursor);
-    grid.draw(before);
+    grid.draw();
   }
 
-  show(hint = HINTS[this.tool]) {
+  get toolHint() {
+    const isByFinger = matchMedia("(pointer: coarse)").matches && this.tool !== "pan";
+    return isByFinger ? HINTS.finger : HINTS[this.tool];
+  }
+
+  show(hint = this.toolHint) {
     const { drawing, output, form } = this;
     for (const grid of this.grids) {
-      const state = JSON.stringify([look, grid.selection, grid.showCursor && grid.cursor, grid.zoomed]);
+      const state = JSON.stringify([look, grid.selection, grid.showCursor && grid.cursor]);
       if (grid === output || state !== grid.drawnState) this.redraw(grid);
       grid.drawnState = state;
     }
-    const pressed = { ...look, zoom: output.zoomed, pan: this.tool === "pan" };
+    this.showButtons();
+    this.sizes.show(drawing.grid);
+    this.hint.textContent = hint;
+    form.dataset.tool = this.tool;
+    form.elements.answer.value = `|${cells.pack(drawing.grid)}|`;
+    form.elements.actions.value = JSON.stringify(drawing.actions);
+    this.draft.save(drawing);
+  }
+
+  showButtons() {
+    const { drawing } = this;
+    const pressed = { ...look, zoom: this.boards.isZoomed };
     const possible = { undo: drawing.past.length, redo: drawing.future.length, paste: this.clipboard, crop: this.selection };
     for (const button of this.querySelectorAll("[data-command]")) {
       const { command } = button.dataset;
       if (command in TOOLS || command in pressed) button.ariaPressed = pressed[command] ?? command === this.tool;
       if (command in possible) button.ariaDisabled = !possible[command];
-      if (command === "pan") button.hidden = !output.zoomed;
     }
     this.querySelectorAll("[data-colour]").forEach((button, value) => {
       const { colours, names, dark } = palette();
       Object.assign(button, { ariaPressed: value === this.colour, ariaLabel: `${value}, ${names[value]}` });
       Object.assign(button.style, { background: `#${colours[value]}`, color: dark.includes(value) ? "#fff" : "#000" });
     });
-    [this.sizes[0].value, this.sizes[1].value] = [drawing.grid.length, drawing.grid[0].length];
-    this.hint.textContent = hint;
-    form.dataset.tool = this.tool;
-    const { answer, actions, step } = form.elements;
-    [answer.value, actions.value] = [`|${cells.pack(drawing.grid)}|`, JSON.stringify(drawing.actions)];
-    keep("grid", { grid: cells.pack(drawing.grid), past: drawing.past.slice(-20).map(cells.pack), actions: drawing.actions, step: step.value, look });
   }
 }
 

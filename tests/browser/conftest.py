@@ -1,6 +1,9 @@
+import json
 import shutil
 
 import pytest
+
+from tests.support.browsing import start
 
 
 @pytest.fixture(scope="session")
@@ -24,3 +27,19 @@ def visit(new_context):
 
     yield open_page
     assert not faults
+
+
+@pytest.fixture
+def editor(site, visit, tmp_path):
+    """Opens the grid editor on a puzzle with this test input, which is also its solution unless another is given."""
+
+    def open_puzzle(grid, solution=None, query="", **options):
+        test = {"input": grid, "output": solution or grid}
+        task = {"train": [{"input": [[8, 9]], "output": grid}] * 3, "test": [test]}
+        (tmp_path / "t.json").write_text(json.dumps(task))
+        site.run("import", "d", tmp_path / "t.json")
+        link = site.study(name="s", dataset="d", checks=0, practice=False)
+        site.serve()
+        return start(visit(link + query, **options))
+
+    return open_puzzle

@@ -48,10 +48,11 @@ def tab_to(page, selector):
 
 
 def cell_point(page, row, column, grid=".output"):
-    canvas = page.locator(f"{grid} canvas").first
-    canvas.scroll_into_view_if_needed()
-    box, side = canvas.bounding_box(), page.locator(grid).first.evaluate("grid => grid.side")
-    return box["x"] + (column + 0.5) * side, box["y"] + (row + 0.5) * side
+    """Where the middle of a cell is in the window, whether or not its grid is scrolled to show it."""
+    page.locator(grid).first.scroll_into_view_if_needed()
+    box = page.locator(f"{grid} > div > div").first.bounding_box()
+    side, ruler = page.locator(grid).first.evaluate("grid => [grid.side, grid.ruler]")
+    return box["x"] + ruler + (column + 0.5) * side, box["y"] + ruler + (row + 0.5) * side
 
 
 def drag(page, start, end, grid=".output"):
