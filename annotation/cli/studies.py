@@ -20,6 +20,7 @@ def create(arguments: Namespace) -> None:
             f"{study.name} is open. It wants {counted(wanted, 'answer')}, from at least {counted(people, 'rater')}.",
             f"Each gets up to {counted(rules.quota, 'item')} and {counted(rules.protocol.checks or 0, 'check')}, "
             f"then the code {rules.protocol.completion_code}.",
+            *lifecycle.remarks(study),
             "The raters' link, for as long as `evenfield serve` runs:",
             study.link,
         ]

@@ -71,7 +71,7 @@ def run_model(progress: OnProgress, dataset: str, task: str, fields: dict[str, A
 def create_study(progress: OnProgress, fields: dict[str, Any]) -> Result:
     progress("Preparing the items", 0, 0)
     study = lifecycle.create(*lifecycle.check(fields), Study.State.DRAFT)
-    return [], reverse("study", args=[study.id])
+    return lifecycle.remarks(study), reverse("study", args=[study.id])
 
 
 @runs_as_job

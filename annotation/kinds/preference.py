@@ -11,11 +11,12 @@ from annotation.site.markdown import stimulus
 from annotation.studies.page import Incomplete, Page, Showing, label_buttons
 from annotation.studies.protocol import Count, Line, Positive, Protocol
 from annotation.studies.serving_order import Wanted
-from benchmarks.errors import UserError
+from benchmarks.errors import UserError, counted
 from benchmarks.kinds.preference import pairs
 from benchmarks.kinds.preference.criteria import CRITERIA, VOTES
 from benchmarks.kinds.preference.drawing import VOTES_A_MODEL, drawn_pairs, usual_votes
 from benchmarks.kinds.preference.kind import KIND
+from benchmarks.kinds.preference.masking import unblindable
 from benchmarks.kinds.preference.rivals import add_fixed_reference, rivals
 from benchmarks.llm.posing import Briefing
 from benchmarks.questions.stored import store_question
@@ -127,6 +128,12 @@ class PreferencePage(Page[PreferenceProtocol]):
 
     def reference(self, protocol: PreferenceProtocol) -> str:
         return protocol.reference
+
+    def remarks(self, dataset: Dataset, protocol: PreferenceProtocol) -> list[str]:
+        left_out = unblindable(dataset.id).intersection(rivals(dataset.id, protocol.draw))
+        if not left_out:
+            return []
+        return [f"Left out: {counted(len(left_out), 'response')} that cannot be blinded. See the dataset's Masks tab."]
 
     def wanted(self, dataset: Dataset, protocol: PreferenceProtocol, already: Counter[int]) -> Iterator[list[Wanted]]:
         left = protocol.votes - already.total()

@@ -89,6 +89,10 @@ def create(dataset: Dataset, protocol: Protocol, state: str = Study.State.OPEN) 
     return study
 
 
+def remarks(study: Study) -> list[str]:
+    return page_of(study.dataset, study.protocol).remarks(study.dataset, study.protocol)
+
+
 def check_revision(study: Study, protocol: Protocol) -> None:
     current = study.protocol
     for name in protocol.fixed:

@@ -100,6 +100,10 @@ class Page(Generic[P]):
         """The model that the study sets all others against, if there is one."""
         return ""
 
+    def remarks(self, dataset: Dataset, protocol: P) -> list[str]:
+        """What to tell the researcher when the study is made."""
+        return []
+
     def wanted(self, dataset: Dataset, protocol: P, already: Counter[int]) -> Iterable[Sequence[serving_order.Wanted]]:
         """An entry for each answer wanted beyond the slots that items already have, in bundles, in serving order."""
         return serving_order.in_rounds(dataset, protocol, already)

@@ -177,7 +177,7 @@ def test_options_are_shown_as_the_model_got_them_and_clicks_are_not_drawn(tmp_pa
     run_model("d", choose_good)
     rows = sheet(10)
     assert len(rows) == 9 and len({row["key"] for row in rows}) > 1
-    assert all(row["reply"] == f"I am [name removed]. Answer: {row['key'][0]}" for row in rows)
+    assert all(row["reply"] == f"I am [name removed]. {row['key'][0]}" for row in rows)
 
 
 def test_the_console_and_the_api_draw_audits(replies, researcher, tmp_path):

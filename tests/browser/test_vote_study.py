@@ -46,3 +46,21 @@ def test_a_slow_double_click_answers_one_pair(site, visit, tmp_path):
     with next_step(page):
         page.locator("button[value=both_bad]").click()
     assert [row["answer"] for row in site.rows("export", "d") if row["people"]] == ["tie", "both_bad"]
+
+
+def test_the_masks_can_be_reviewed_from_the_study_form(site, visit, tmp_path):
+    texts = {
+        "claude-3": "Hello! I'm Claude, made by Anthropic. How can I help?",
+        "gemini-pro": "أنا Gemini، من Google.",
+    }
+    prompts = ("Who are you?", "Are you Claude?")
+    rows = [{"prompt": prompt, "model": model, "response": texts[model]} for prompt in prompts for model in texts]
+    site.run("import", "d", write_table(tmp_path / "r.csv", rows))
+    console = visit(site.serve().split()[-1])
+    console.goto(f"{site.url}/datasets/d/new-study/")
+    console.get_by_role("link", name="Review the masks").click()
+    expect(console.locator(".masked mark")).to_have_count(8)
+    expect(console.locator(".masked").first).to_contain_text("left out")
+    console.get_by_text("As written").first.click()
+    expect(console.get_by_text(texts["claude-3"]).first).to_be_visible()
+    assert_accessible(console)

@@ -2,10 +2,11 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from itertools import chain, islice
 
 from benchmarks.errors import UserError
+from benchmarks.kinds.preference.masking import unblindable
 from benchmarks.kinds.preference.rivals import Responded, rivals
 from benchmarks.store.kind_rules import Draw
 
@@ -21,9 +22,31 @@ def usual_votes(responded: Sequence[Responded]) -> int:
 def drawn_pairs(dataset_id: int, draw: Draw) -> Iterator[Pair]:
     """One for each vote, in serving order."""
     responded = rivals(dataset_id, draw)
-    repeated = (ring * draw.answers_an_item for ring in _rounds(responded, draw.seed, draw.reference))
+    rounds = _rounds(responded, draw.seed, draw.reference)
+    left_out = unblindable(dataset_id).intersection(responded)
+    if left_out:
+        _refuse_if_no_pair_is_left(responded, left_out, draw.reference)
+        rounds = (_without(left_out, ring) for ring in rounds)
+    repeated = (ring * draw.answers_an_item for ring in rounds)
     # At least one, so that a dataset without rivals is refused.
     return islice(chain.from_iterable(repeated), draw.answers or usual_votes(responded) or 1)
+
+
+def _without(left_out: Set[Responded], ring: Sequence[Pair]) -> list[Pair]:
+    """Pairs are passed over after they are drawn, so that a seed gives the others in the order that it always did."""
+    return [
+        (prompt, first, second)
+        for prompt, first, second in ring
+        if (prompt, first) not in left_out and (prompt, second) not in left_out
+    ]
+
+
+def _refuse_if_no_pair_is_left(responded: Sequence[Responded], left_out: Set[Responded], reference: str) -> None:
+    models_by_prompt = defaultdict(set)
+    for prompt, model in set(responded) - left_out:
+        models_by_prompt[prompt].add(model)
+    if not any(len(models) > 1 and (not reference or reference in models) for models in models_by_prompt.values()):
+        raise UserError("No pair is left without the responses that cannot be blinded. The Masks tab lists them.")
 
 
 def _rounds(responded: Sequence[Responded], seed: int, reference: str) -> Iterator[list[Pair]]:

@@ -8,9 +8,8 @@ from benchmarks.analysis.estimates import Table
 from benchmarks.errors import UserError
 from benchmarks.files.documents import Document
 from benchmarks.files.records import as_text
-from benchmarks.kinds.blinding import masked
 from benchmarks.kinds.kind import Kind
-from benchmarks.kinds.preference import pairs, readers
+from benchmarks.kinds.preference import masking, pairs, readers
 from benchmarks.kinds.preference.criteria import CRITERIA, OVERALL
 from benchmarks.kinds.preference.drawing import drawn_pairs
 from benchmarks.kinds.preference.links import PreferenceLinks
@@ -92,7 +91,14 @@ class Preference(Kind):
                 yield pairs.pair_item(prompt, models[0], models[1], ask)
 
     def follow_ups(self, item: ItemRow, source: str, value: Any) -> Iterator[Row]:
-        if not item.ask and any(masked(text, source) != text for role, text in pairs.turns(value) if role != "user"):
+        if item.ask:
+            return
+        prompt = item.content.get("text", "")
+        if not masking.has_masks(value, source, prompt):
+            return
+        if masking.obstacle_in(value, source, prompt):
+            yield Remark("responses that cannot be blinded, which no study of votes will draw", source)
+        else:
             yield Remark("responses that name their model or its maker, which raters will see masked", source)
 
     def check(self, item: ItemRow) -> None:

@@ -1,6 +1,6 @@
 """A pair is two models' responses to one prompt. It refers to them by id; its key is what files call it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
@@ -90,11 +90,19 @@ def turns(response: Response) -> list[tuple[str, str]]:
     return [("assistant", response)]
 
 
+def all_asked(prompt: str, *responses: Response) -> str:
+    """The prompt, and whatever else the user said."""
+    later = [text for response in responses for role, text in turns(response) if role == "user"]
+    return "\n".join([prompt, *later])
+
+
+def blinded_turns(response: Response, models: Sequence[str], asked: str) -> list[tuple[bool, str]]:
+    """Each says whether it is the user's."""
+    return [(role == "user", masked(text, *models, prompt=asked)) for role, text in turns(response)]
+
+
 def blinded(pair: InContext) -> list[list[tuple[bool, str]]]:
-    """A pair's two responses, as turns that say whether they are the user's. Both lose both names."""
-    first, second = models_of(pair)
-
-    def without_names(response: Response) -> list[tuple[bool, str]]:
-        return [(role == "user", masked(masked(text, first), second)) for role, text in turns(response)]
-
-    return [without_names(response) for response in responses_of(pair)]
+    """A pair's two responses. Both lose both models' names, or a mask would show whose name it hides."""
+    responses = responses_of(pair)
+    asked = all_asked(prompt_of(pair), *responses)
+    return [blinded_turns(response, models_of(pair), asked) for response in responses]

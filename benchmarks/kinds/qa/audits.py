@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from benchmarks.errors import UserError, quoted
 from benchmarks.files.documents import Document, Table
 from benchmarks.files.records import FALSE, TRUE, as_text
-from benchmarks.kinds.blinding import masked
+from benchmarks.kinds.blinding import masked, without_answer_label
 from benchmarks.kinds.qa.options import as_shown
 from benchmarks.kinds.qa.schema import content_of, solution_of
 from benchmarks.questions.grading.choices import LETTERS
@@ -96,9 +96,10 @@ def case(dataset_id: int, name: str) -> Case | None:
         right = [f"{letter}) {text}" for letter, text in shown.items() if text in right]
     options = "\n".join(f"{letter}) {text}" for letter, text in shown.items())
     question = "\n\n".join(filter(None, [content.context, content.text, content.proposed, options]))
-    reply = without_reasoning(answer.raw or as_text(answer.value)).strip()
+    reply = without_answer_label(without_reasoning(answer.raw or as_text(answer.value)).strip())
     if answer.source.who == Who.MODEL:
-        reply = masked(reply, answer.source.name)
+        # A name that is the key must stay, or the reply could not be marked.
+        reply = masked(reply, answer.source.name, prompt="\n".join([question, *right]))
     return Case(name, item.key, _shortened(question), _shortened("; ".join(right)), _shortened(reply))
 
 

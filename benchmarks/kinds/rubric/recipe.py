@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from msgspec import Meta
 from msgspec.json import decode
 
-from benchmarks.kinds.blinding import OWN_NAME, masked
+from benchmarks.kinds.blinding import OWN_NAME, masked, without_answer_label
 from benchmarks.kinds.recipe import Recipe
 from benchmarks.kinds.rubric.rubrics import RUBRICS
 from benchmarks.questions.grading.stated import without_reasoning
@@ -83,7 +83,7 @@ class Grading(Recipe):
         in_writing = (item for item in asked if "choices" not in item.content and not origin.kind.labels(item))
         for chunk in chunked(in_writing):
             by_id = {item.id: item for item in chunk}
-            shown = set()
+            asked_in: dict[int, str] = {}  # all that graders are shown of each item
             for answer in _first_attempts(list(by_id)):
                 text = self._text_to_grade(answer)
                 if not text:
@@ -91,11 +91,12 @@ class Grading(Recipe):
                         yield Remark("left out, answers with nothing written", answer.source)
                     continue
                 item = by_id[answer.item_id]
-                if item.id not in shown:
-                    shown.add(item.id)
-                    yield self._subject(origin, item)
+                if item.id not in asked_in:
+                    subject = self._subject(origin, item)
+                    asked_in[item.id] = f"{subject.content['text']}\n{subject.content['reference']}"
+                    yield subject
                 key = answer.key(item.key)
-                content: dict[str, str | int] = {"text": masked(text, answer.source)}
+                content: dict[str, str | int] = {"text": masked(text, answer.source, prompt=asked_in[item.id])}
                 if self.rubric == "essay":
                     content["top"] = self.top
                 for ask in RUBRICS[self.rubric]:
@@ -105,7 +106,7 @@ class Grading(Recipe):
         if self.rubric == "rule":
             return without_reasoning(answer.explanation).strip()
         text = answer.raw or decode(answer.value or "null")
-        return without_reasoning(text).strip() if isinstance(text, str) else ""
+        return without_answer_label(without_reasoning(text).strip()) if isinstance(text, str) else ""
 
     @classmethod
     def quoting(cls, respondent: Respondent, made: QuerySet[Item], lost: Set[str]) -> list[Item]:
