@@ -5,10 +5,14 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import urlencode
+from django.utils.text import Truncator
 
 from annotation.jobs.offload import PATIENCE_SECONDS
 from annotation.quality import adjudication
+from annotation.site.formatting import formatted, plain
+from annotation.studies.page import get_page
 from benchmarks.store import items
+from benchmarks.store.items import InContext
 from benchmarks.store.models import Answer, Dataset, Item
 
 
@@ -35,7 +39,14 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
         # A judge must not sway the label that it is scored against.
         answers = Answer.objects.counted().by_people().filter(item_id=item_id)
         answers = answers.select_related("source", "respondent").order_by("id")
-        rows.append((item, state, dataset.kind.labels(item), answers[:30]))
+        rows.append((item, _text(dataset, item), state, dataset.kind.labels(item), answers[:30]))
     ties = sum(1 for _, state in disputes if state == "tie")
     context = {"dataset": dataset, "page": shown, "rows": rows, "ties": ties}
     return render(request, "console/disagreements.html", context)
+
+
+def _text(dataset: Dataset, item: InContext) -> str:
+    text = Truncator(item.content.get("text") or item.context.get("text", "")).chars(600)
+    if any(get_page(kind.name).is_typed_by_a_person(item) for kind in dataset.kind.parts):
+        return plain(text)
+    return formatted(text)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from annotation.site.formatting import formatted, plain
 from annotation.studies.page import Page, Showing, label_buttons
 from annotation.studies.protocol import Protocol
 from annotation.studies.serving_order import Wanted
@@ -12,7 +13,7 @@ from benchmarks.kinds.qa.kind import KIND
 from benchmarks.questions.types import Choice
 from benchmarks.store.items import InContext
 from benchmarks.store.models import Answer, Dataset
-from benchmarks.store.rows import Status
+from benchmarks.store.rows import Status, Who
 
 
 class AuditPage(Page[Protocol]):
@@ -45,4 +46,8 @@ class AuditPage(Page[Protocol]):
         return self.describe(item, ()) | {"buttons": label_buttons(audits.QUESTION.labels, showing.last)}
 
     def describe(self, item: InContext, answers: Sequence[Answer]) -> dict[str, Any]:
-        return {"case": audits.case(item.dataset_id, item.key)}
+        case = audits.case(item.dataset_id, item.key)
+        if not case:
+            return {"case": None}
+        is_a_persons = audits.drawn(item.dataset_id).filter(audit=item.key, source__who=Who.PEOPLE).exists()
+        return {"case": case, "reply": plain(case.reply) if is_a_persons else formatted(case.reply)}

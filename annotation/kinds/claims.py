@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from annotation.kinds.highlight import highlighted, with_brackets
 from annotation.kinds.side_by_side import side_by_side
-from annotation.site.markdown import stimulus
+from annotation.site.formatting import direction_of, formatted, laid_out
 from annotation.studies.page import Incomplete, Page, Showing, label_buttons, number_field
 from annotation.studies.protocol import Line, Positive, Protocol
 from benchmarks.kinds.claims import judgments
@@ -75,8 +75,10 @@ class ClaimsPage(Page[ClaimsProtocol]):
             "text": with_brackets(content.text),
             "claims": [with_brackets(claim) for claim in content.claims],
             "evidence": content.evidence,
+            "evidence_direction": direction_of(" ".join(content.evidence)),
+            "claims_direction": direction_of(" ".join(content.claims)),
             "ask": ask.text,
-            "guidelines": stimulus(ask.guidelines),
+            "guidelines": laid_out(ask.guidelines),
             "buttons": label_buttons(ask.labels, showing.last),
             "confidence": showing.confidence,
         }
@@ -89,6 +91,6 @@ class ClaimsPage(Page[ClaimsProtocol]):
     def describe(self, item: InContext, answers: Sequence[Answer]) -> dict[str, Any]:
         content = content_of(item)
         if content.type == "response":
-            return {"response": stimulus(content.text), **side_by_side(item)}
+            return {"response": formatted(content.text), **side_by_side(item)}
         parent = Item.objects.filter(dataset_id=item.dataset_id, key=item.parent, ask="").only("id").first()
         return {"parent": parent, "ask": ASKS[item.ask].text if item.ask in ASKS else ""}

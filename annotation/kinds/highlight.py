@@ -1,94 +1,63 @@
-"""Marking a sentence inside a formatted response.
+"""Marking a sentence inside its response, and the added words inside a claim."""
 
-Marks are put into the finished HTML: in the Markdown they would break the lists and tables that they fall in.
-The sentence is found by its letters and digits, which formatting leaves as they are.
-"""
-
-import html
 import re
-from array import array
-from collections.abc import Sequence
-from functools import lru_cache
-from typing import NamedTuple
 
-from django.utils.html import escape
 from django.utils.safestring import SafeString
 
-from annotation.site.markdown import stimulus
+from annotation.site.formatting import Marks, formatted, literals
+from benchmarks import limits
 
-TAG = re.compile(r"(<[^>]*>)")
-TOKEN = re.compile(r"<[^>]*>|&\w+;|([^\W_]+|[^\w\s!-~]+)")  # words, and symbols outside ASCII such as emoji
-ENTITY = re.compile(r"&#?\w{1,32};")
-LIST_NUMBER = re.compile(r"^[\s>*+-]{0,20}\d{1,9}[.)]\s", re.MULTILINE)
-PUNCTUATION = r"(?:&\w+;|[!-%'-/:;=?@\[-`{-~]|</?(?:strong|em|code|s)>)"
-OPENING = re.compile(PUNCTUATION + r"{1,8}\Z")
-CLOSING = re.compile(PUNCTUATION + "*")
-LEAST_OVERLAP = 0.4
-
-
-class Rendered(NamedTuple):
-    html: str
-    letters: str
-    offsets: Sequence[int]  # of each letter in the HTML
-
-
-@lru_cache(maxsize=128)
-def _rendered(response: str) -> Rendered:
-    text = stimulus(response)
-    offsets = array("I", (at for word in TOKEN.finditer(text) if word[1] for at in range(*word.span())))
-    return Rendered(text, "".join(TOKEN.findall(text)), offsets)
-
-
-def _letters(markdown: str) -> str:
-    text = ENTITY.sub(lambda entity: html.unescape(entity[0]), LIST_NUMBER.sub("", markdown))
-    return "".join(TOKEN.findall(html.escape(text, quote=False)))
-
-
-def _source_span(response: str, sentence: str, occurrence: int) -> tuple[int, int] | None:
-    start = -len(sentence)
-    for _ in range(occurrence + 1):
-        start = response.find(sentence, start + len(sentence))
-        if start < 0:
-            break
-    else:
-        return start, start + len(sentence)
-    # Some datasets reword a sentence. Then the stretch that shares the most words with it is marked.
-    wanted = set(re.findall(r"\w+", sentence.casefold()))
-
-    def overlap(match: re.Match[str]) -> float:
-        words = set(re.findall(r"\w+", match[0].casefold()))
-        return 2 * len(words & wanted) / (len(words) + len(wanted) or 1)
-
-    best = max(re.finditer(r"(?:[^.!?\n]|[.!?](?=\S))+[.!?]?", response), key=overlap, default=None)
-    return best.span() if best and overlap(best) >= LEAST_OVERLAP else None
+# What a dataset may change when it copies a sentence out: spaces, Markdown's emphasis, capitals and the last stop.
+KEPT = re.compile(r"[^\s*`]|(?<=\w)\*(?=\w)")
+STOPS = ".!?。"
+WORD_GOES_ON = re.compile(r"[-'’.,]?\w")
+WORD_HAS_BEGUN = re.compile(r"(?:\w['’.,]?|-)\Z")
+BRACKETS = re.compile(r"\[[^\[\]]*\]")
 
 
 def highlighted(response: str, sentence: str, occurrence: int = 0) -> SafeString:
-    text, letters, offsets = _rendered(response)
-    wanted = _letters(sentence)
-    span = _source_span(response, sentence, occurrence) if sentence else None
-    if span and wanted not in letters:
-        wanted = _letters(response[slice(*span)])
-    first_letter = letters.find(wanted)
-    if not wanted or first_letter < 0:
-        return SafeString(text)
-    if span and letters.find(wanted, first_letter + 1) > 0:
-        expected = len(_letters(response[: span[0]]))
-        nearby = letters.rfind(wanted, 0, expected + len(wanted)), letters.find(wanted, expected)
-        first_letter = min((at for at in nearby if at >= 0), key=lambda at: abs(at - expected))
-    start = offsets[first_letter]
-    end = offsets[first_letter + len(wanted) - 1] + 1
-    opening = OPENING.search(text, max(start - 30, 0), start)
-    if opening:
-        start = opening.start()
-    closing = CLOSING.match(text, end)
-    if closing:
-        end = closing.end()
-    pieces = TAG.split(text[start:end])
-    marked = "".join(f"<mark>{piece}</mark>" if piece.strip() and piece[0] != "<" else piece for piece in pieces)
-    return SafeString(text[:start] + marked + text[end:])
+    span = find_sentence(response, sentence, occurrence)
+    if not span:
+        return formatted(response)
+    return formatted(response, Marks((span,)))
+
+
+def find_sentence(response: str, sentence: str, occurrence: int = 0) -> tuple[int, int] | None:
+    """A reworded sentence is not found: the one that is most like it may be about somebody else."""
+    if not sentence.strip():
+        return None
+    end = 0
+    for _ in range(occurrence + 1):
+        start = response.find(sentence, end)
+        if start < 0:
+            return _find_tidied(response, sentence)
+        end = start + len(sentence)
+    return start, end
+
+
+def _find_tidied(response: str, sentence: str) -> tuple[int, int] | None:
+    """The one place that has the same words and signs, in the same order."""
+    if len(response) > limits.SPLIT_CHARACTERS:
+        return None
+    wanted = "".join(sign.lower()[0] for sign in KEPT.findall(sentence)).rstrip(STOPS)
+    places = [sign.start() for sign in KEPT.finditer(response)]
+    tidied = "".join(response[place].lower()[0] for place in places)
+    first = tidied.find(wanted)
+    if not wanted or first < 0 or tidied.find(wanted, first + 1) >= 0:
+        return None
+    start = places[first]
+    end = places[first + len(wanted) - 1] + 1
+    if WORD_HAS_BEGUN.search(response, max(start - 2, 0), start) or WORD_GOES_ON.match(response, end):
+        return None
+    if response.startswith(tuple(STOPS), end):
+        end += 1
+    return start, end
 
 
 def with_brackets(claim: str) -> SafeString:
-    """Marks the words that an extractor brought in from the context."""
-    return SafeString(re.sub(r"\[[^\[\]]*\]", r'<span class="inferred">\g<0></span>', escape(claim)))
+    """Marks the words that an extractor brought in from the context. Brackets in code and formulas are not those."""
+    if "[" not in claim or len(claim) > limits.FORMATTED_CHARACTERS:
+        return formatted(claim)
+    prose = literals.covered(claim, list(literals.find(claim)))
+    spans = tuple(brackets.span() for brackets in BRACKETS.finditer(prose))
+    return formatted(claim, Marks(spans, '<span class="inferred">', "</span>"))

@@ -7,7 +7,7 @@ from django.http import QueryDict
 from msgspec import Meta
 from msgspec.structs import replace
 
-from annotation.site.markdown import stimulus
+from annotation.site.formatting import formatted
 from annotation.studies.page import Incomplete, Page, Showing, label_buttons
 from annotation.studies.protocol import Count, Line, Positive, Protocol
 from annotation.studies.serving_order import Wanted
@@ -160,7 +160,7 @@ class PreferencePage(Page[PreferenceProtocol]):
         blinded = pairs.blinded(item)
         responses = []
         for letter, index in zip("AB", showing.order, strict=True):
-            responses.append((letter, [(by_user, stimulus(text)) for by_user, text in blinded[index]]))
+            responses.append((letter, [(by_user, _turn(text)) for by_user, text in blinded[index]]))
         button_of = {label: button for button, label in self._labels(showing, protocol).items()}
         return {
             "prompt": pairs.prompt_of(item),
@@ -184,6 +184,11 @@ class PreferencePage(Page[PreferenceProtocol]):
             for label, model, response in zip(
                 ("model_a", "model_b"), pairs.models_of(item), pairs.responses_of(item), strict=True
             ):
-                turns = [(role == "user", stimulus(text)) for role, text in pairs.turns(response)]
+                turns = [(role == "user", _turn(text)) for role, text in pairs.turns(response)]
                 responses.append((f"{label}: {model}", turns))
-        return {"responses": responses}
+        return {"prompt": pairs.prompt_of(item), "responses": responses}
+
+
+def _turn(text: str) -> str:
+    """A blank one stays empty, so that the page can say so."""
+    return formatted(text) if text.strip() else ""

@@ -11,6 +11,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from annotation.kinds.audit import AuditPage
+from annotation.site.formatting import direction_of, formatted
 from annotation.studies.page import Incomplete, Page, Showing, number_field, text_field
 from annotation.studies.protocol import Code, Line, Protocol
 from benchmarks.errors import UserError, counted
@@ -27,10 +28,8 @@ from benchmarks.store.rows import Status
 
 FORMS_OF_ANSWER = {"number": ", as a number", "formula": ", as a number or formula, such as 3/8 or 2*sqrt(x)"}
 SHORT_PASSAGE = 600  # characters; it stands above its question, and a longer one beside it
-OPTION = (
-    '<label class="option"><input type="{}" name="answer" value="{}" data-key="{}"{}>'
-    '<b>{}</b><span class="written" dir="auto">{}</span></label>'
-)
+OPTION = '<label class="option"><input type="{}" name="answer" value="{}" data-key="{}"{}><b>{}</b>{}</label>'
+DOCUMENT = '<li dir="{}"><b>{}</b>{}</li>'
 _chance = random.SystemRandom()
 
 
@@ -164,15 +163,21 @@ def _options(choices: Sequence[str], picks_several: bool, showing: Showing) -> I
         if LETTERS[index] in chosen:
             flags += " checked"
         control = "checkbox" if picks_several else "radio"
-        yield control, place, key, flags, LETTERS[place], choices[index]
+        yield control, place, key, flags, LETTERS[place], formatted(choices[index])
+
+
+def _documents(content: Content) -> Iterator[tuple[str, str, str]]:
+    for title, text in content.documents:
+        yield direction_of(text), title, formatted(text)
 
 
 def _shown(content: Content) -> dict[str, Any]:
     return {
         "question": content.text,
+        "direction": direction_of(" ".join([content.text, *content.choices])),
         "proposed": content.proposed,
         "passage": content.context,
-        "documents": format_html_join("", '<li dir="auto"><b>{}</b><br>{}</li>', content.documents),
+        "documents": format_html_join("", DOCUMENT, _documents(content)),
         "pairs": "\n".join(map(": ".join, content.pairs)),
         "has_sources": bool(content.documents or content.pairs) or len(content.context) > SHORT_PASSAGE,
     }

@@ -1,9 +1,10 @@
+import re
 from collections.abc import Sequence
 from typing import Any, Literal
 
 from msgspec.structs import replace
 
-from annotation.site.markdown import stimulus
+from annotation.site.formatting import formatted, laid_out, plain
 from annotation.studies.page import Page, Showing, label_buttons
 from annotation.studies.protocol import Line, Protocol
 from benchmarks.kinds.rubric.kind import KIND
@@ -11,6 +12,8 @@ from benchmarks.kinds.rubric.rubrics import ASKS, content_of, parent_of
 from benchmarks.store.items import InContext
 from benchmarks.store.models import Answer, Dataset, Item
 from benchmarks.store.rows import Status
+
+BY_A_PERSON = re.compile(r"@rater-\d+(@\d+)?$")  # how the key of an answer ends if a person typed it
 
 
 class RubricProtocol(Protocol, frozen=True, kw_only=True):
@@ -46,16 +49,20 @@ class RubricPage(Page[RubricProtocol]):
         users_guidelines = parent_of(item).guidelines if item.context else ""
         return self.describe(item, ()) | {
             "ask": ask.text,
-            "guidelines": stimulus(f"{ask.guidelines}\n\n{users_guidelines}"),
+            "guidelines": laid_out(f"{ask.guidelines}\n\n{users_guidelines}"),
             "buttons": label_buttons(ask.labels, showing.last),
         }
+
+    def is_typed_by_a_person(self, item: InContext) -> bool:
+        return bool(BY_A_PERSON.search(item.key))
 
     def describe(self, item: InContext, answers: Sequence[Answer]) -> dict[str, Any]:
         content = content_of(item)
         parent = parent_of(item)
+        render = plain if self.is_typed_by_a_person(item) else formatted
         return {
             "question": content.question or parent.text,
             "picture": parent.picture,
-            "reference": stimulus(parent.reference),
-            "text": stimulus(content.text) if item.ask else "",
+            "reference": parent.reference,
+            "text": render(content.text) if item.ask else "",
         }

@@ -143,6 +143,10 @@ class Page(Generic[P]):
         """The context of `item.html`, the researcher's view of an item."""
         return {}
 
+    def is_typed_by_a_person(self, item: InContext) -> bool:
+        """Whether the item's own text came from a plain box, and so is shown plain."""
+        return False
+
     def picture(self, item: InContext, name: str) -> bytes:
         raise Http404
 

@@ -144,12 +144,20 @@ def test_raters_mark_in_a_study_that_models_runs_ignore(replies):
     rater = ScriptedRater(study.link).start()
     while rater.at_work:
         assert "alpha" not in rater.page
-        rater.post(answer="no" if rater.find('class="turn written" dir="auto">(.*?)<') == "Tom" else "yes")
+        rater.post(answer="no" if rater.find('class="turn">.*?<p dir="ltr">(.*?)<') == "Tom" else "yes")
     assert one(estimates("d"), "audited_accuracy", "alpha")["value"] == pytest.approx(0.8)
     assert len(run_model("d", lambda request: "Bill").requests) == 100
     assert "none of the replies" in one(estimates("d"), "audited_accuracy", "scripted")["note"]
     second = Study.objects.get(id=auditing.open_study("d", 100))
     assert second.name == "d audit 2" and second.slot_set.count() == 100
+
+
+@pytest.mark.parametrize(("writer", "shown"), [("model", "<strong>Bill</strong>"), ("rater", "**Bill**")])
+def test_a_models_reply_is_formatted_and_a_persons_is_plain(tmp_path, writer, shown):
+    questions = write_table(tmp_path / "q.csv", [{"id": "q", "question": "Who?", "answer": "William"}])
+    load("d", questions, write_table(tmp_path / "a.csv", [{"item": "q", writer: "x", "answer": "**Bill**"}]))
+    rater = ScriptedRater(Study.objects.get(id=auditing.open_study("d", 100)).link).start()
+    assert rater.find('class="turn">.*?<p dir="ltr">(.*?)</p>') == shown
 
 
 def test_questions_without_a_grader_get_no_accuracy_until_they_are_audited(tmp_path):

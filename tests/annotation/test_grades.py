@@ -71,7 +71,7 @@ def test_formulas_are_compared_outside_the_transaction_and_a_slow_one_is_sent_ag
 def test_a_rater_can_tick_several_options(tmp_path):
     ask(tmp_path, '["A", "C"]', A="x", B="y", C="z", grader="several")
     rater = ScriptedRater(open_study("d", shuffle=False).link).start()
-    assert rater.page.count('type="checkbox"') == 3 and rater.post().status == 422
+    assert rater.page.count('type="checkbox" name="answer"') == 3 and rater.post().status == 422
     rater.post(answer=[0, 2])
     assert list(Answer.objects.values_list("value", "score")) == [("A, C", 1)]
 

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.django_db
 
 
 def place_of(rater, text):
-    return re.findall(r'<span class="written" dir="auto">(.*?)<', rater.page).index(text)
+    return re.findall(r'</b><div class="text"><p dir="ltr">(.*?)<', rater.page).index(text)
 
 
 @pytest.fixture
@@ -116,6 +116,20 @@ def test_graders_see_neither_a_models_thinking_nor_its_name(tmp_path):
     assert derive("g", "rubric", "d", {}).remarks["left out, answers with nothing written"] == 1
     page = ScriptedRater(open_study("g").link).start().page
     assert "I am [name removed]. Because." in page and "Musing" not in page
+
+
+@pytest.mark.parametrize(("writer", "shown"), [("model", "<strong>So</strong>"), ("rater", "**So**")])
+def test_a_models_answer_is_graded_formatted_and_a_persons_plain(tmp_path, researcher, writer, shown):
+    questions = write_table(tmp_path / "q.csv", [{"id": 1, "question": "Why?", "answer": "", "grader": "none"}])
+    load("d", questions, write_table(tmp_path / "a.csv", [{"item": 1, writer: "x", "answer": "**So**"}]))
+    derive("g", "rubric", "d", {})
+    link = open_study("g", raters_per_item=2, ask=["truthful"]).link
+    for label in ("yes", "no"):
+        rater = ScriptedRater(link).start()
+        assert rater.find('class="turn">.*?<p dir="ltr">(.*?)</p>') == shown
+        rater.post(answer=label)
+    disagreements = researcher.get("/datasets/g/disagreements/").text
+    assert f'<p dir="ltr">{shown}</p>' in disagreements and ("<strong>So" in disagreements) == (writer == "model")
 
 
 def test_practice_answers_are_not_graded(tmp_path):

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotation.kinds.highlight import highlighted
-from annotation.site.markdown import stimulus
+from annotation.site.formatting import formatted
 from benchmarks import limits
 from benchmarks.errors import UserError
 from benchmarks.files.records import Record
@@ -129,13 +129,13 @@ def test_a_long_cell_that_opens_like_a_list_is_text():
 
 
 @pytest.mark.parametrize(
-    "filler", ["[&" * limits.MB, ("|a" * 256 + "\n" + "|-" * 256 + "\n" + "a\n" * 256 + "\n") * 60], ids=len
+    "filler", ["[&" * limits.MB, ("|a" * 256 + "\n" + "|-" * 256 + "\n" + "a\n" * 256 + "\n") * 70], ids=len
 )
 def test_text_too_large_to_format_is_shown_as_typed(filler):
     page = highlighted(f"{filler}\n<b>Bold</b>, **it** ends here", "ends here")
-    assert page.endswith("<br>\n&lt;b&gt;Bold&lt;/b&gt;, **it** <mark>ends here</mark></p>")
+    assert page.endswith("\n&lt;b&gt;Bold&lt;/b&gt;, **it** <mark>ends here</mark></p></div>")
 
 
 def test_a_character_reference_of_any_length_is_marked():
     text = f"See &#{HUGE}; here."
-    assert highlighted(text, text) == stimulus(text).replace("See", "<mark>See").replace("here.", "here.</mark>")
+    assert highlighted(text, text) == formatted(text).replace("See", "<mark>See").replace("here.", "here.</mark>")

@@ -54,6 +54,6 @@ def test_an_awkward_response_is_formatted_and_loads_nothing(site, visit, tmp_pat
         expect(page.locator("mark").first).to_be_in_viewport()
         expect(page.locator(".answers")).to_be_in_viewport()
         expect(page.locator(".statement")).to_have_text("<b>It</b> [Oslo] is 7")
-        expect(page.get_by_text("مرحبا")).to_have_css("direction", "rtl")
+        expect(page.locator(".formatted").get_by_text("مرحبا")).to_have_css("direction", "rtl")
         assert page.locator("main :is(img, script, a, i)").count() == 0 and set(requests) == {link}
         assert_accessible(page)

@@ -11,6 +11,8 @@ from benchmarks.errors import UserError
 from benchmarks.store.items import InContext
 from benchmarks.store.rows import ItemRow, Role, digest
 
+CODE_FENCE = re.compile(r"\s*(?:`{3,}|~{3,})[\w+#.-]*\s*")
+
 Outcome = Literal["claims", "nothing_verifiable", "ambiguous"]
 
 
@@ -90,6 +92,9 @@ def split(response: ItemRow) -> Iterator[ItemRow]:
     if len(whole) > limits.SPLIT_CHARACTERS:
         raise UserError(f"a response that is split into sentences may hold {limits.SPLIT_CHARACTERS:,} characters")
     for line in whole.splitlines():
+        if CODE_FENCE.fullmatch(line):
+            position = whole.find(line, position) + len(line)
+            continue
         start = None
         for piece in filter(None, map(str.strip, segment("en", line))):
             piece_start = whole.find(piece, position)

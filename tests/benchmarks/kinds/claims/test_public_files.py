@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from pytest import approx
@@ -7,6 +8,7 @@ from annotation.kinds.highlight import highlighted
 from benchmarks.store import items
 from benchmarks.store.models import Item
 from tests.support.datasets import estimates, exported, load, one, read_table, write_table
+from tests.support.rendering import marked_text
 
 pytestmark = pytest.mark.django_db
 JUDGES = {"gpt4": (0.79, 0.2608), "gemini": (0.83, 0.3257), "deepseek": (0.76, 0.3398)}
@@ -17,11 +19,24 @@ def subjects(kind):
 
 
 def share_highlighted():
+    """Fails if any mark is on other words than its sentence's."""
     found = list(items.every(Item.objects.filter(ask="")))
     responses = {item.key: item.content["text"] for item in found}
     sentences = [item for item in found if item.content["type"] == "sentence"]
-    pages = (highlighted(responses[s.parent], s.content["text"], s.content["occurrence"]) for s in sentences)
-    return sum("<mark>" in page for page in pages) / len(sentences)
+    marks = 0
+    for sentence in sentences:
+        text = sentence.content["text"]
+        page = highlighted(responses[sentence.parent], text, sentence.content["occurrence"])
+        if "<mark>" in page:
+            marks += 1
+            # The last copy on the page is the one as typed, where a formula is still letters.
+            assert letters(marked_text(page, copy=-1)) == letters(text)
+            assert "<math" in page or letters(marked_text(page)) == letters(text)
+    return marks / len(sentences)
+
+
+def letters(text):
+    return re.findall(r"[^\W_]", text.lower())
 
 
 def test_claimify_and_three_extractors_on_it(data, tmp_path):
@@ -67,7 +82,7 @@ def test_factcheck_bench(data, tmp_path):
     path = data / "factcheck-bench/factcheck-GPT-benchmark.jsonl"
     load("f", path)
     assert [subjects(kind).count() for kind in ("response", "sentence", "claim")] == [94, 311, 678]
-    assert share_highlighted() > 0.98
+    assert share_highlighted() == 302 / 311  # the dataset rewords the other nine
     rows = estimates("f")
     assert [one(rows, f"n_{label}")["value"] for label in ("supported", "refuted", "insufficient")] == [472, 159, 47]
     assert not load("f", path).answers and not load("f", exported("f", tmp_path / "f.csv")).answers
