@@ -78,6 +78,7 @@ def _read_further_columns(record: Record, row: AnswerRow) -> None:
 def _read_export_columns(record: Record, row: AnswerRow) -> None:
     row.is_exported = True
     row.was_removed = "removed" in record
+    row.referred_to = _object(record, "referred_to")
     row.exported_score = record.verdict("correct") if row.was_removed else None
     row.is_withdrawn = record.optional("role") == Role.WITHDRAWN
     row.ruling = record.verdict("correct") if record.optional("overruled") else None

@@ -73,24 +73,18 @@ class Stored(NamedTuple):
 
 @one_moment()
 def export(
-    dataset: Dataset,
-    file_format: str,
-    file: IO[bytes],
-    renamed: bool = False,
-    only: Set[int] | None = None,
-    **more: str,
+    dataset: Dataset, file_format: str, file: IO[bytes], renamed: bool = False, only: Set[int] | None = None
 ) -> None:
     """With `renamed`, people get new pseudonyms: an imported file may have named them by their platform ids.
 
-    The answers to retired items are left out, unless they are among the ids in `only`. Each line of JSON Lines
-    also gets the fields in `more`.
+    The answers to retired items are left out, unless they are among the ids in `only`.
     """
     header = (*dataset.kind.name_columns(""), *COLUMNS)
     rows = _rows(dataset, renamed, only, as_json=file_format == "jsonl")
     if file_format == "jsonl":
         encoder = msgspec.json.Encoder()
         for row in rows:
-            file.write(encoder.encode(dict(zip(header, row, strict=True), **more)) + b"\n")
+            file.write(encoder.encode(dict(zip(header, row, strict=True))) + b"\n")
     elif file_format == "csv":
         write_csv(file, chain([header], rows))
     else:

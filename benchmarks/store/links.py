@@ -51,5 +51,9 @@ class Links:
         """A gathered reply with the parts of the stored one that the import lacks. It has `named` these identities."""
         return reply
 
+    def referred_to(self, item: ItemRow) -> dict[str, Any]:
+        """The part of its content that `carry_over` needs of an earlier item. A saved answer keeps a copy."""
+        return {}
+
     def carry_over(self, before: ItemRow, after: ItemRow, answer: AnswerRow) -> None:
         """Change a stored answer so that it says of the corrected item what it said of the earlier one."""

@@ -90,6 +90,7 @@ class AnswerRow(Struct, array_like=True, gc=False):
     is_withdrawn: bool = False  # its item is, and so cannot be made again where it is lacking
     is_gathered: bool = False  # from a row for each of its parts, of which the file may hold only some
     was_removed: bool = False  # it comes from the saved copy of answers that were removed
+    referred_to: dict[str, Any] = {}  # of its item's content, as it was then
     exported_score: float | None = None
     likely_source: str = ""  # a model's name that the user's own choice overrides
     place: str = ""

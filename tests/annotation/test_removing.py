@@ -262,3 +262,15 @@ def test_an_erasure_finds_graded_copies_of_an_answer_that_was_dropped(tmp_path):
     erase(Participant.objects.get())
     assert not any("secret" in str(content) for content in Item.objects.values_list("content"))
     assert saved() == []
+
+
+def test_saved_votes_do_not_split_a_model_that_was_renamed(votes):
+    vote(ScriptedRater(votes.link).start())
+    before = wins()
+    remove(source="pilot")
+    correcting.rename("d", "a", "z", "ada")
+    with pytest.raises(UserError, match="about a, which d no longer has"):
+        load("d", saved_answers.folder())
+    correcting.rename("d", "z", "a", "ada")
+    load("d", saved_answers.folder())
+    assert wins() == before

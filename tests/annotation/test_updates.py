@@ -301,3 +301,12 @@ def test_a_named_raters_vote_is_corrected_by_its_own_row(bring):
     bring(vote | {"winner": "tie"}, update=True)
     assert list(Answer.objects.current().values_list("value", flat=True)) == ["tie"]
     assert "which --update would replace" in bring(vote).lines()[-1]
+
+
+def test_a_saved_choice_is_the_same_option_after_the_options_have_moved(bring):
+    bring({"id": "q", "question": "Capital of Peru?", "A": "Quito", "B": "Lima", "answer": "B"})
+    ScriptedRater(open_study("d", checks=0, shuffle=False).link).start().post(answer=1)
+    moved = {"id": "q", "question": "Capital of Peru?", "A": "Lima", "B": "Quito", "answer": "A"}
+    summary = bring(moved, update=True, earlier_answers="drop")
+    load("d", saved_answers.folder() / summary.notes[-1].rpartition("/")[2])
+    assert list(Answer.objects.values_list("value", "score")) == [("A", 1)]

@@ -1,6 +1,7 @@
 """An audit's item shows one reply with its question and key, and a letter stands for an option."""
 
 from collections.abc import Collection, Sequence, Set
+from typing import Any
 
 from benchmarks.kinds.qa.options import as_shown
 from benchmarks.questions.grading.choices import INDEX, LETTERS
@@ -15,6 +16,9 @@ class QuestionsLinks(Links):
 
     def resting_on(self, dataset_id: int, answer_ids: Set[int], revived: Set[int]) -> Resting:
         return Resting(made=_audits_of(dataset_id, "id", answer_ids))
+
+    def referred_to(self, item: ItemRow) -> dict[str, Any]:
+        return {"choices": item.content["choices"]} if "choices" in item.content else {}
 
     def carry_over(self, before: ItemRow, after: ItemRow, answer: AnswerRow) -> None:
         """Whoever is known to have been shown the options chose one by its text, wherever that now stands.

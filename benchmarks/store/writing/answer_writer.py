@@ -3,6 +3,7 @@ from typing import Any, NamedTuple
 
 from django.db import transaction
 from msgspec.json import decode
+from msgspec.structs import replace
 
 from benchmarks.errors import UserError, quoted
 from benchmarks.store.db import chunked, insert_many, to_json
@@ -102,6 +103,8 @@ class AnswerWriter:
             row.reply = self.kind.links.completed(item, row.reply, earlier, self.item_writer.identities_seen)
 
     def _grade(self, row: AnswerRow, item: ItemRow) -> Incoming:
+        if row.referred_to:
+            self.kind.links.carry_over(replace(item, content=item.content | row.referred_to), item, row)
         graded = self.kind.grade_row(item, row)
         value = None if graded.value is None else to_json(graded.value)
         raw = _raw(row, graded, value)

@@ -126,8 +126,7 @@ class Batch:
             )
 
         if not is_new:
-            for name in self.sources.new_subjects():
-                self.summary.remark("names that are new to this dataset, and have no answers in it", name)
+            self._look_at_new_names(answer_writer)
         if self.summary.items:
             retire_new_parts(dataset)
         corrections = Corrections(dataset, self.kind, answer_writer, self.options)
@@ -197,6 +196,16 @@ class Batch:
                 f"{next(iter(places.values()))}: the dataset lacks {counted(len(places), 'item')} that these answers "
                 f"name: {some(places)}. Import the items first, or add --skip-unknown."
             )
+
+    def _look_at_new_names(self, writer: AnswerWriter) -> None:
+        names = self.sources.new_subjects()
+        if names and writer.restored:  # they would split a model that has since been renamed in two
+            raise UserError(
+                f"These saved answers are about {some(names)}, which {self.summary.dataset} no longer has. Rename it "
+                "back for this import, or import its responses first."
+            )
+        for name in names:
+            self.summary.remark("names that are new to this dataset, and have no answers in it", name)
 
     def _record(self, dataset: Dataset, batch: int, corrections: Corrections) -> None:
         """The entry is a part of the batch, so it is published with it or swept away with it."""
