@@ -6,7 +6,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from django.db.models import F, Max, Min
 from msgspec.json import decode
 
 from annotation.studies import chances
@@ -53,10 +52,7 @@ def in_rounds(dataset: Dataset, protocol: Protocol, already: Counter[int]) -> It
 
 def _bundles(dataset: Dataset, protocol: Protocol, already: Counter[int]) -> list[list[Wanted]]:
     """The items that the study may use, in the order in which they were stored."""
-    # "+ 0": reading the dataset's stretch of the table is faster than following the index of names all over it.
-    ids = Item.with_pending.filter(dataset=dataset).aggregate(first=Min(F("id") + 0), last=Max(F("id") + 0))
-    stretch = Item.objects.scored().filter(id__range=(ids["first"] or 0, ids["last"] or 0))
-    offered = stretch.alias(owner=F("dataset_id") + 0).filter(owner=dataset.id, ask__in=protocol.asks).order_by("id")
+    offered = Item.objects.throughout(dataset.id).scored().filter(ask__in=protocol.asks).order_by("id")
     chance = None if protocol.sample else 1.0
     bundles: dict[str | int, list[Wanted]] = defaultdict(list)
     for rows in stream_values(offered.values_list("id", "family", "bundle", "tags")):
