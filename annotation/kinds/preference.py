@@ -73,6 +73,7 @@ class PreferencePage(Page[PreferenceProtocol]):
     kind = KIND
     protocol = PreferenceProtocol
     noun = "Pair"
+    masks_names = True
     styles = ("text.css",)
     scripts = ("keys.js",)
     ways_out = (Status.FLAGGED,)

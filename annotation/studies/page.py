@@ -57,6 +57,7 @@ class Page(Generic[P]):
     replay = ""  # a script that defines <answer-replay>, which plays back an answer's `detail`
     default_checks = 0  # where the dataset has none of its own
     ways_out: Sequence[str] = ()  # the statuses with which a rater may leave an item unanswered
+    masks_names = False  # whether raters get responses with their models' names masked
     gives_feedback = False  # a rater who is told "wrong" cannot be let back to change the answer
 
     @property
